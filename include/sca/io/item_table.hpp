@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sca/support/eigen.hpp"
+
+namespace sca::io {
+
+/// The items of a file, one per row.
+struct ItemTable {
+  std::variant<RowMatrix<double>, SparseRows<double>> values;
+  std::vector<std::string> features;  ///< Empty if the file does not name its columns.
+  std::vector<std::string> ids;       ///< Empty if items are named by row number.
+  std::vector<std::string> labels;    ///< Empty if there are none; "" for an unlabelled item.
+  std::string source;                 ///< The file's name, for messages.
+  bool open_width = false;            ///< The format leaves out trailing columns of zeros.
+
+  Index rows() const {
+    return std::visit([](const auto& matrix) { return matrix.rows(); }, values);
+  }
+  Index cols() const {
+    return std::visit([](const auto& matrix) { return matrix.cols(); }, values);
+  }
+
+  /// What files of pairs call this row.
+  std::string id(Index row) const { return ids.empty() ? std::to_string(row) : ids[row]; }
+};
+
+/// How to read a text table. A column is given by name, or by position: "1" is the first and "-1"
+/// the last.
+struct ItemOptions {
+  std::string id_column{};
+  std::string label_column{};
+  std::vector<std::string> ignored_columns{};
+  std::optional<bool> header{};  ///< Whether the first row names the columns. Unset: find out.
+
+  /// A model's feature names. If the table has a header, its other columns are not read.
+  std::vector<std::string> features{};
+
+  int threads = 0;  ///< For large tables. 0 is all.
+};
+
+}  // namespace sca::io
