@@ -1,0 +1,99 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "sca/data/item_view.hpp"
+
+namespace sca {
+
+/// How training weighs features against each other at the start and in the penalties.
+enum class Scaling {
+  standardize,  ///< Each column has variance 1, so its unit does not matter.
+  common,       ///< The columns share one unit, as principal components do, and keep their ratios.
+  tfidf,        ///< The columns are counts: apply TfIdf, then as `common`.
+};
+
+namespace detail {
+
+/// The coordinates that kernels work in: (x - origin) / unit, over `columns` only. They are
+/// formed in double, so a float kernel loses nothing to a column's offset or magnitude.
+struct Coordinates {
+  Eigen::VectorXd origin;  ///< One for each of the caller's columns, as is `unit`.
+  Eigen::VectorXd unit;
+  std::vector<Index> columns;
+
+  /// Keeps the columns whose unit is above zero.
+  Coordinates(Eigen::VectorXd origins, Eigen::VectorXd units)
+      : origin(std::move(origins)), unit(std::move(units)) {
+    for (Index column = 0; column < unit.size(); ++column) {
+      if (unit[column] > 0) columns.push_back(column);
+    }
+  }
+
+  Index size() const { return std::ssize(columns); }
+};
+
+/// Each column's median over evenly spread rows. Unlike the mean, it ignores outliers and is zero
+/// for a sparse column, so centring on it keeps sparse items sparse.
+inline Eigen::VectorXd typical_row(const ItemView& items) {
+  const Index count = std::min<Index>(items.rows(), 63);
+  ItemView::Row sample;
+  ItemView::Row cells;
+  for (Index i = 0; i < count; ++i) {
+    items.read(i * items.rows() / count, cells);
+    sample.insert(sample.end(), cells.begin(), cells.end());
+  }
+  std::sort(sample.begin(), sample.end(), [](const auto& a, const auto& b) {
+    return a.column != b.column ? a.column < b.column : a.value < b.value;
+  });
+  Eigen::VectorXd medians = Eigen::VectorXd::Zero(items.cols());
+  for (Index begin = 0, end = 0; begin < std::ssize(sample); begin = end) {
+    while (end < std::ssize(sample) && sample[end].column == sample[begin].column) ++end;
+    if (4 * (end - begin) > 3 * count)
+      medians[sample[begin].column] = sample[(begin + end) / 2].value;
+  }
+  return medians;
+}
+
+/// Coordinates of unit variance, in each column or on average. Constant columns are left out.
+template <class Scalar>
+Coordinates training_coordinates(const ItemView& items, Scaling scaling) {
+  const Eigen::VectorXd origin = typical_row(items);
+  const auto rows = static_cast<double>(items.rows());
+  Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(items.cols());
+  Eigen::ArrayXd squares = sums;
+  Eigen::ArrayXd zeros = sums + rows;
+  for_each_row(items, [&](Index, const ItemView::Row& cells) {
+    for (const auto& [column, value] : cells) {
+      const double offset = value - origin[column];
+      sums[column] += offset;
+      squares[column] += offset * offset;
+      --zeros[column];
+    }
+  });
+
+  Eigen::VectorXd spread(items.cols());
+  const double limit = std::pow(std::numeric_limits<Scalar>::max(), 0.4);
+  for (Index column = 0; column < items.cols(); ++column) {
+    const double mean = (sums[column] - zeros[column] * origin[column]) / rows;
+    const double square =
+        (squares[column] + zeros[column] * origin[column] * origin[column]) / rows;
+    spread[column] = std::sqrt(std::max(square - mean * mean, 0.0));
+    require(square == 0 || (spread[column] < limit && spread[column] > 1 / limit), "column ",
+            column, " has a standard deviation of ", spread[column], ", outside the ", 1 / limit,
+            " to ", limit, " that this model's scalar type can hold: rescale it");
+  }
+  const auto varying = static_cast<double>((spread.array() > 0).count());
+  require(varying > 0, "all ", items.rows(), " items are equal, so there is nothing to learn from");
+  if (scaling != Scaling::standardize) {
+    const double common = spread.norm() / std::sqrt(varying);
+    for (double& unit : spread) unit = unit > 0 ? common : 0;
+  }
+  return {origin, spread};
+}
+
+}  // namespace detail
+}  // namespace sca

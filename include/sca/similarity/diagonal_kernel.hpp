@@ -1,0 +1,157 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sca/similarity/metric.hpp"
+
+namespace sca::detail {
+
+/// The kernel of DiagonalMetric, with a component in each lane. On dense items the distances are
+/// a block of (u - v)^2 times the weights W. On sparse items they are W u^2 + W v (v - 2 u): the
+/// first term is found once for each u, and the second walks only the non-zeros of v.
+template <class Scalar>
+class DiagonalKernel {
+ public:
+  void prepare(const Items<Scalar>& items, const Matrix<Scalar>& factors, Index components,
+               int /*threads*/) {
+    items_ = items;
+    factors_ = factors;
+    weights_ = Strips<Scalar>(factors.cwiseAbs2(), components);
+  }
+
+  void distances(const DiagonalKernel& seconds, std::span<const Edge> edges,
+                 Eigen::Ref<Matrix<Scalar>> out) const {
+    std::array<Lanes<Scalar>, block> sums;
+    Matrix<Scalar> scratch = make_scratch(seconds.items_);
+    for (Index strip = 0; strip < weights_.strips(); ++strip) {
+      const Index width = std::min<Index>(lane_count, factors_.rows() - strip * lane_count);
+      for (Index begin = 0; begin < std::ssize(edges); begin += block) {
+        const auto some = edges.subspan(begin, std::min(block, std::ssize(edges) - begin));
+        weigh(seconds.items_, some, weights_[strip], scratch, sums.data());
+        for (Index lane = 0; lane < width; ++lane) {
+          Scalar* distance = &out(begin, strip * lane_count + lane);
+          for (Index i = 0; i < std::ssize(some); ++i) distance[i] = sums[i][lane];
+        }
+      }
+    }
+  }
+
+  Matrix<Scalar> gradient(std::span<const Edge> edges, const Matrix<Scalar>& weights,
+                          int threads) const {
+    // Each fixed part of the pairs has a sum as wide as the items, so wide items get few parts.
+    const Index count = std::ssize(edges);
+    const Index work = count * (items_.cells() / items_.rows() + 1);
+    const Index parts = std::clamp<Index>(work / (256 * items_.cols()), 1, 16);
+    std::vector<Strips<Scalar>> sums(parts);
+    parallel_for(parts, threads, [&](Index part) {
+      sums[part].zero(weights_.strips(), items_.cols());
+      std::array<Lanes<Scalar>, block> by_pair;
+      Matrix<Scalar> scratch = make_scratch(items_);
+      const Index end = count * (part + 1) / parts;
+      for (Index strip = 0; strip < weights_.strips(); ++strip) {
+        const Index width = std::min<Index>(lane_count, factors_.rows() - strip * lane_count);
+        by_pair.fill(Lanes<Scalar>::Zero());
+        for (Index begin = count * part / parts; begin < end; begin += block) {
+          const auto some = edges.subspan(begin, std::min(block, end - begin));
+          for (Index lane = 0; lane < width; ++lane) {
+            const Scalar* weight = &weights(begin, strip * lane_count + lane);
+            for (Index i = 0; i < std::ssize(some); ++i) by_pair[i][lane] = weight[i];
+          }
+          collect(some, by_pair.data(), scratch, sums[part][strip]);
+        }
+      }
+    });
+    const Index components = factors_.rows();
+    return 2 * ordered_sum(std::move(sums)).matrix(components, components).cwiseProduct(factors_);
+  }
+
+ private:
+  static constexpr Index block = 64;
+
+  /// Room for a block of squared differences, or for one sparse row spread out.
+  Matrix<Scalar> make_scratch(const Items<Scalar>& seconds) const {
+    return Matrix<Scalar>::Zero(items_.cols(), items_.dense() && seconds.dense() ? block : 1);
+  }
+
+  void square_differences(const Items<Scalar>& seconds, std::span<const Edge> edges,
+                          Matrix<Scalar>& squares) const {
+    for (Index i = 0; i < std::ssize(edges); ++i) {
+      squares.col(i) =
+          (items_.dense()->row(edges[i].first) - seconds.dense()->row(edges[i].second)).cwiseAbs2();
+    }
+  }
+
+  /// Calls visit(first, begin, end) for each run of edges that share their first item, with that
+  /// item spread out in `u`.
+  template <class Visit>
+  void for_each_run(std::span<const Edge> edges, Scalar* u, const Visit& visit) const {
+    for (Index begin = 0, end = 0; begin < std::ssize(edges); begin = end) {
+      const Index first = edges[begin].first;
+      while (end < std::ssize(edges) && edges[end].first == first) ++end;
+      items_.for_each(first, [&](Index column, Scalar value) { u[column] = value; });
+      visit(first, begin, end);
+      items_.for_each(first, [&](Index column, Scalar) { u[column] = 0; });
+    }
+  }
+
+  SCA_FLATTEN void weigh(const Items<Scalar>& seconds, std::span<const Edge> edges,
+                         const Lanes<Scalar>* weights, Matrix<Scalar>& scratch,
+                         Lanes<Scalar>* sums) const {
+    if (scratch.cols() == block) {
+      square_differences(seconds, edges, scratch);
+      std::fill_n(sums, edges.size(), Lanes<Scalar>::Zero());
+      add_product(scratch.data(), scratch.rows(), 1, std::ssize(edges), scratch.rows(), weights,
+                  sums);
+      return;
+    }
+    Scalar* u = scratch.data();
+    const auto cross_term = [&](const Items<Scalar>& items, Index row) {
+      // Sums that take turns hide the latency of an addition.
+      Lanes<Scalar> sum = Lanes<Scalar>::Zero();
+      Lanes<Scalar> waiting = sum;
+      items.for_each(row, [&](Index column, Scalar v) {
+        const Lanes<Scalar> next = sum + weights[column] * (v * (v - 2 * u[column]));
+        sum = waiting;
+        waiting = next;
+      });
+      return Lanes<Scalar>(sum + waiting);
+    };
+    for_each_run(edges, u, [&](Index first, Index begin, Index end) {
+      // This is -W u^2, summed as the cross terms are, so that equal rows are exactly 0 apart.
+      const Lanes<Scalar> own = cross_term(items_, first);
+      for (Index i = begin; i < end; ++i) {
+        sums[i] = (cross_term(seconds, edges[i].second) - own).max(Scalar(0));
+      }
+    });
+  }
+
+  SCA_FLATTEN void collect(std::span<const Edge> edges, const Lanes<Scalar>* by_pair,
+                           Matrix<Scalar>& scratch, Lanes<Scalar>* sums) const {
+    if (scratch.cols() == block) {
+      square_differences(items_, edges, scratch);
+      add_product(scratch.data(), 1, scratch.rows(), scratch.rows(), std::ssize(edges), by_pair,
+                  sums);
+      return;
+    }
+    Scalar* u = scratch.data();
+    const auto add_cross_term = [&](Index row, const Lanes<Scalar> weight) {
+      items_.for_each(
+          row, [&](Index column, Scalar v) { sums[column] += weight * (v * (v - 2 * u[column])); });
+    };
+    for_each_run(edges, u, [&](Index first, Index begin, Index end) {
+      Lanes<Scalar> total = Lanes<Scalar>::Zero();
+      for (Index i = begin; i < end; ++i) {
+        add_cross_term(edges[i].second, by_pair[i]);
+        total += by_pair[i];
+      }
+      add_cross_term(first, -total);
+    });
+  }
+
+  Items<Scalar> items_;
+  Matrix<Scalar> factors_;
+  Strips<Scalar> weights_;
+};
+
+}  // namespace sca::detail

@@ -1,0 +1,163 @@
+#pragma once
+
+#include <array>
+#include <limits>
+
+#include "sca/similarity/local_similarity.hpp"
+
+namespace sca {
+
+inline constexpr int max_components = 64;
+
+/// Every component fails, and every gate opens, with at least this probability. Without it two
+/// equal rows labelled dissimilar would have an infinite loss. Training and scoring share it.
+inline constexpr double probability_floor = 1e-6;
+
+/// Maps the noisy-OR's log-odds z to slope * z + offset. The paper's model has slope 1, offset 0.
+struct Calibration {
+  double slope = 1;
+  double offset = 0;
+};
+
+namespace detail {
+
+template <class Scalar>
+Lanes<Scalar> sigmoid(const Lanes<Scalar>& logit) {
+  return ((-logit).min(Scalar(80)).exp() + Scalar(1)).inverse();
+}
+
+inline double sigmoid(double logit) { return 1 / (1 + std::exp(-logit)); }
+inline double logit(double probability) { return std::log(probability / (1 - probability)); }
+
+template <class Scalar>
+Lanes<Scalar> gate_opening(const Lanes<Scalar>& logit) {
+  return sigmoid(logit) * Scalar(1 - probability_floor) + Scalar(probability_floor);
+}
+
+/// The noisy-OR for 16 pairs at a time: the one home of the model's formulas, for training,
+/// scoring and search. Fill in each component's `distance` and `gates`, then call run().
+template <class Scalar, LocalSimilarity<Scalar> Local>
+class Inference {
+ public:
+  using Values = Lanes<Scalar>;
+
+  /// Keeps a probability that has underflowed from becoming 0.
+  static constexpr Scalar tiny = std::is_same_v<Scalar, float> ? 1e-28 : 1e-280;
+
+  struct Component {
+    Local similarity;
+    Scalar reliability;
+    Scalar failure;
+
+    Values distance;
+    Values gates;  ///< The product of the two items' gates.
+
+    LocalValue<Scalar> local;  ///< At distance - shift.
+    Values fires;              ///< gates * reliability * probability.
+    Values silent;             ///< 1 - fires.
+  };
+
+  explicit Inference(const Calibration& calibration)
+      : slope_(static_cast<Scalar>(calibration.slope)),
+        offset_(static_cast<Scalar>(calibration.offset)) {}
+
+  void add(double bias, double reliability) {
+    Component& component = components_[size_++];
+    component.similarity = Local(static_cast<Scalar>(bias));
+    component.reliability = static_cast<Scalar>(reliability * (1 - probability_floor));
+    component.failure = static_cast<Scalar>(1 - reliability * (1 - probability_floor));
+    component.gates.setOnes();
+  }
+
+  Index size() const { return size_; }
+  Component& operator[](Index component) { return components_[component]; }
+  const Component& operator[](Index component) const { return components_[component]; }
+
+  SCA_FLATTEN void run() {
+    // When every component is in its exponential tail, moving all distances closer by `shift`
+    // multiplies the odds by e^shift and nothing else. So far pairs never underflow.
+    shift.setZero();
+    if constexpr (has_tail) {
+      Values nearest = Values::Constant(std::numeric_limits<Scalar>::max());
+      for (Index k = 0; k < size_; ++k) {
+        nearest = nearest.min(components_[k].distance - components_[k].similarity.tail());
+      }
+      shift = nearest.max(Scalar(0));
+    }
+
+    // P1 is summed from positive terms, as 1 - P0 would cancel. P0 is kept as a product, and only
+    // every fifth factor costs a logarithm: five floors multiplied still fit a float.
+    similar = Values::Constant(tiny);
+    total_fires_ = similar;
+    Values none_yet = Values::Ones();
+    Values product = Values::Ones();
+    raw_log_odds = -shift;
+    for (Index k = 0; k < size_; ++k) {
+      Component& c = components_[k];
+      // Rounding of a huge distance must not carry it out of the tail.
+      c.local = c.similarity((c.distance - shift).max(before_tail(k, c.distance)));
+      const Values open = c.gates * c.reliability;
+      c.fires = open * c.local.probability;
+      c.silent = (Scalar(1) - c.gates) * c.reliability + c.failure + open * c.local.complement;
+      similar += c.fires * none_yet;
+      total_fires_ += c.fires;
+      none_yet *= c.silent;
+      if (k > 0 && k % 5 == 0) {
+        raw_log_odds -= product.log();
+        product.setOnes();
+      }
+      product *= c.silent;
+    }
+    raw_log_odds += (similar / product).log();
+  }
+
+  Values log_odds() const { return raw_log_odds * slope_ + offset_; }
+
+  /// `distance`, or the start of the component's exponential tail if that is nearer.
+  Values before_tail(Index k, const Values& distance) const {
+    if constexpr (has_tail) {
+      return distance.min(components_[k].similarity.tail());
+    } else {
+      return distance;
+    }
+  }
+
+  /// The local probability, with the shift undone.
+  Values probability(Index k) const { return components_[k].local.probability * (-shift).exp(); }
+
+  /// A component's part in the similarity: the chance that it fires, over the sum of those chances.
+  Values share(Index k) const { return components_[k].fires / total_fires_; }
+
+  /// P(s_k = 1 | dissimilar) and P(s_k = 1 | similar): the paper's equation 7.
+  Values posterior_if_dissimilar(Index k) const {
+    return probability(k) * suppressed(k) / components_[k].silent;
+  }
+  Values posterior_if_similar(Index k) const {
+    // It fired and was heard, or it was suppressed and others made the pair similar.
+    const Component& c = components_[k];
+    const Values heard = c.fires / similar;
+    const Values others = (Scalar(1) - heard).max(Scalar(0));
+    return heard + others * posterior_if_dissimilar(k);
+  }
+
+  Values shift;         ///< Taken off every distance. It is 0 unless the pair is very far apart.
+  Values similar;       ///< P1 e^shift.
+  Values raw_log_odds;  ///< log(P1 / P0), before calibration.
+
+ private:
+  static constexpr bool has_tail = requires(const Local& local) { local.tail(); };
+
+  Values suppressed(Index k) const {
+    const Component& c = components_[k];
+    return (Scalar(1) - c.gates) * c.reliability + c.failure;
+  }
+
+  std::array<Component, max_components> components_;
+  Values total_fires_;
+  Index size_ = 0;
+  Scalar slope_;
+  Scalar offset_;
+};
+
+}  // namespace detail
+}  // namespace sca

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "sca/similarity/parameters.hpp"
+
+namespace sca::detail {
+
+/// What the E-step finds, besides the posteriors that it keeps for the M-step.
+struct Expectation {
+  double loss = 0;
+  Eigen::VectorXd reliabilities;  ///< Their exact EM update.
+};
+
+/// A set of labelled pairs, as the optimisers see it. Losses are negative log-likelihoods, averaged
+/// over the pairs' weights. The interface hides the metric, so training is compiled only once.
+class Likelihood {
+ public:
+  virtual ~Likelihood() = default;
+
+  /// The marginal loss, and its gradient if that is asked for.
+  virtual double loss(const Parameters& parameters, Parameters* gradient) = 0;
+
+  /// The E-step, for a model with no gates and no calibration.
+  virtual Expectation expect(const Parameters& parameters) = 0;
+
+  /// What the M-step lowers: the paper's equation 8, negated, under the last E-step's posteriors.
+  /// It sets the gradient of the factors and the biases.
+  virtual double expected_loss(const Parameters& parameters, Parameters& gradient) = 0;
+
+  /// The gradient of the last loss in the matrices M rather than in their factors, stacked.
+  /// It is for full metrics only.
+  virtual Eigen::MatrixXd matrix_gradient() = 0;
+
+  /// Each component's mean distance.
+  virtual Eigen::VectorXd mean_distances(const Parameters& parameters) = 0;
+
+  /// The mean over similar pairs of share_k * share_l. Row k sums to component k's mean share.
+  virtual Eigen::MatrixXd shares(const Parameters& parameters) = 0;
+
+  /// The log-odds of the pairs, with their weights negated where they are dissimilar.
+  struct Scores {
+    Eigen::VectorXd log_odds;
+    Eigen::VectorXd signed_weights;
+  };
+  virtual Scores scores(const Parameters& parameters) = 0;
+
+  /// directions C, where C sums u v' + v u' over the pairs, with the signed weights, after the
+  /// two labels are balanced. Its leading directions are those along which similar items agree.
+  virtual Eigen::MatrixXd agreement(const Eigen::MatrixXd& directions) = 0;
+};
+
+}  // namespace sca::detail
