@@ -1,0 +1,21 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  sca_can_compile("${source}" possible)
+  if(NOT possible)
+    continue()
+  endif()
+  sca_add_program(${name} "${source}")
+
+  set(arguments "")
+  if(name STREQUAL "synthetic_recovery")
+    # The demo fits one kind of model, which compiles sooner than all of sca::precompiled.
+    set_target_properties(${name} PROPERTIES LINK_LIBRARIES sca::sca)
+    set(arguments synthetic_recovery.svg)
+  endif()
+  if(name MATCHES "^(centaur|link_prediction|search|synthetic_recovery)$")
+    add_test(NAME "example: ${name}" COMMAND ${name} ${arguments})
+    set_tests_properties("example: ${name}" PROPERTIES
+      LABELS examples ENVIRONMENT ${sca_test_environment})
+  endif()
+endforeach()

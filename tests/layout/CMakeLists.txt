@@ -1,0 +1,39 @@
+include(extract_code.cmake)
+
+# A test that the sources after `name` compile. They are outside the default build, for its speed.
+function(sca_add_compile_test name)
+  add_library(check_${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
+  target_compile_options(check_${name} PRIVATE ${sca_flags} -O0)
+  target_link_libraries(check_${name} PRIVATE sca::sca $<TARGET_NAME_IF_EXISTS:sca::io>)
+  set_target_properties(check_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+  add_test(NAME "compiles: ${name}" COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}"
+    --config $<CONFIG> --target check_${name} --parallel ${cores})
+  # Two builds must not share a folder at once.
+  set_tests_properties("compiles: ${name}" PROPERTIES LABELS layout RUN_SERIAL ON)
+endfunction()
+
+set(include_dir "${PROJECT_SOURCE_DIR}/include")
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${include_dir}" "${include_dir}/*.hpp")
+if(NOT TARGET sca::io)
+  list(FILTER headers EXCLUDE REGEX "^sca/io")
+endif()
+set(sources "")
+foreach(header IN LISTS headers)
+  file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
+  list(APPEND sources "${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp")
+endforeach()
+sca_add_compile_test(headers ${sources})
+
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+sca_extract_code("${pages}" sources)
+sca_add_compile_test(docs ${sources})
+# A snippet often names a result only to show it.
+target_compile_options(check_docs PRIVATE -Wno-unused -Wno-unused-result)
+if(TARGET sca::precompiled)
+  target_compile_definitions(check_docs PRIVATE SCA_PRECOMPILED)
+endif()
+
+add_test(NAME "includes run one way" COMMAND "${CMAKE_COMMAND}" "-Droot=${include_dir}/sca"
+  -P "${CMAKE_CURRENT_SOURCE_DIR}/include_order.cmake")
+set_tests_properties("includes run one way" PROPERTIES LABELS layout)

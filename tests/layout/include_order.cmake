@@ -1,0 +1,38 @@
+# Checks the includes of every header under `root`.
+cmake_minimum_required(VERSION 3.21)
+
+# Each may include itself and those before it.
+set(layers support data evaluation similarity training model.hpp tasks sca.hpp io)
+list(FIND layers training first_with_optimiser)
+
+function(find_layer header result)
+  string(REGEX MATCH "^[^/]+" name "${header}")
+  list(FIND layers "${name}" index)
+  if(index EQUAL -1)
+    message(SEND_ERROR "${header} is in none of the layers: ${layers}")
+  endif()
+  set(${result} ${index} PARENT_SCOPE)
+endfunction()
+
+file(GLOB_RECURSE headers RELATIVE "${root}" "${root}/*.hpp")
+if(NOT headers)
+  message(FATAL_ERROR "${root} holds no headers")
+endif()
+foreach(header IN LISTS headers)
+  find_layer(${header} layer)
+  file(STRINGS "${root}/${header}" lines REGEX "^ *# *include")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "[<\"]sca/([^>\"]+)")
+      find_layer(${CMAKE_MATCH_1} included)
+      if(included GREATER layer)
+        message(SEND_ERROR "${header} includes a later layer: ${line}")
+      endif()
+    elseif(line MATCHES "include *\"")
+      message(SEND_ERROR "${header} must give the path from sca/: ${line}")
+    endif()
+    if(line MATCHES "<LBFGS|support/lbfgs.hpp" AND layer LESS first_with_optimiser
+       AND NOT header STREQUAL "support/lbfgs.hpp")
+      message(SEND_ERROR "${header} makes scoring depend on the optimiser: ${line}")
+    endif()
+  endforeach()
+endforeach()

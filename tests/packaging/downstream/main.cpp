@@ -1,0 +1,25 @@
+#include <sca/similarity/full_metric.hpp>
+#include <sca/similarity/noisy_or.hpp>
+#include <sca/support/lbfgs.hpp>  // Unused, but shows that LBFGSpp is on the path.
+
+#ifdef WITH_IO
+#include <fstream>
+#include <sca/io/items.hpp>
+#endif
+
+#if defined(WITHOUT_OPENMP) && defined(_OPENMP)
+#error "OpenMP was switched off"
+#endif
+
+int main() {
+#ifdef WITH_IO
+  std::ofstream("items.csv") << "x,y\n1,2\n3,4\n";
+  if (sca::io::read_items("items.csv").rows() != 2) return 1;
+#endif
+  using Metric = sca::FullMetric<float>;
+  const sca::Component<Metric> component(Metric(Eigen::MatrixXf::Identity(2, 2)));
+  const sca::NoisyOr<Metric> model({component});
+  const Eigen::Vector2f here(0, 0);
+  const Eigen::Vector2f far(3, 3);
+  return model.similarity(here, here) > 0.9F && model.similarity(here, far) < 0.1F ? 0 : 1;
+}
