@@ -14,6 +14,7 @@ namespace sca {
 struct Edge {
   std::int32_t first = 0;
   std::int32_t second = 0;
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the 0 in the generated code.
   friend auto operator<=>(const Edge&, const Edge&) = default;
 };
 
@@ -35,12 +36,13 @@ inline Edge checked_edge(Index first, Index second, Index position) {
   return {static_cast<std::int32_t>(first), static_cast<std::int32_t>(second)};
 }
 
-/// Refuses a list of pairs or edges that names a row past the last item.
+/// Refuses a list of pairs or edges that names a row outside the items.
 template <class List>
 void check_rows(const List& pairs, Index items) {
+  const auto exists = [&](Index row) { return row >= 0 && row < items; };
   Index position = 0;
   for (const auto& pair : pairs) {
-    require(pair.first < items && pair.second < items, "pair ", position++, " names rows ",
+    require(exists(pair.first) && exists(pair.second), "pair ", position++, " names rows ",
             pair.first, " and ", pair.second, ", but there are only ", items, " items");
   }
 }
@@ -55,7 +57,7 @@ class Pairs {
   /// The label must be a bool, so that -1 for "dissimilar" cannot turn into true.
   void add(Index first, Index second, std::same_as<bool> auto similar, double weight = 1) {
     const Edge edge = detail::checked_edge(first, second, size());
-    detail::require(weight == 0 || (weight >= 1e-30 && weight <= 1e30), "pair ", size(), " (rows ",
+    detail::require(weight == 0 || (weight >= 1e-30 && weight <= 1e30F), "pair ", size(), " (rows ",
                     first, " and ", second, ") has weight ", weight,
                     ", but a weight must be 0 or from 1e-30 to 1e30");
     pairs_.push_back({edge.first, edge.second, similar, static_cast<float>(weight)});

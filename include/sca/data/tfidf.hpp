@@ -42,6 +42,8 @@ class TfIdf {
   /// A view of the transformed items, which refers to this object.
   ItemView operator()(const ItemView& items) const {
     if (!*this) return items;
+    detail::require(items.cols() == weights_.size(), "the items have ", items.cols(),
+                    " features, but tf-idf has weights for ", weights_.size());
     return {items.rows(), items.cols(), [this, items](Index row, ItemView::Row& cells) {
               items.read(row, cells);
               double squares = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "sca/similarity/metric.hpp"
@@ -9,7 +10,8 @@ namespace sca::detail {
 
 /// The kernel of DiagonalMetric, with a component in each lane. On dense items the distances are
 /// a block of (u - v)^2 times the weights W. On sparse items they are W u^2 + W v (v - 2 u): the
-/// first term is found once for each u, and the second walks only the non-zeros of v.
+/// first term is found once for each u, and the second walks only the non-zeros of v. The few
+/// pairs for which those terms cancel badly walk both rows.
 template <class Scalar>
 class DiagonalKernel {
  public:
@@ -68,6 +70,7 @@ class DiagonalKernel {
 
  private:
   static constexpr Index block = 64;
+  static constexpr Scalar cancellation_limit = 256;  ///< How far rounding may be magnified.
 
   /// Room for a block of squared differences, or for one sparse row spread out.
   Matrix<Scalar> make_scratch(const Items<Scalar>& seconds) const {
@@ -95,6 +98,20 @@ class DiagonalKernel {
     }
   }
 
+  /// Calls visit(column, square) with terms that sum to each column's (u - v)^2.
+  template <class Visit>
+  void for_each_square(const Items<Scalar>& seconds, const Edge& edge, Scalar* u,
+                       const Visit& visit) const {
+    seconds.for_each(edge.second, [&](Index column, Scalar v) {
+      const Scalar difference = std::exchange(u[column], 0) - v;
+      visit(column, difference * difference);
+    });
+    items_.for_each(edge.first, [&](Index column, Scalar value) {
+      const Scalar unmatched = std::exchange(u[column], value);
+      visit(column, unmatched * unmatched);
+    });
+  }
+
   SCA_FLATTEN void weigh(const Items<Scalar>& seconds, std::span<const Edge> edges,
                          const Lanes<Scalar>* weights, Matrix<Scalar>& scratch,
                          Lanes<Scalar>* sums) const {
@@ -118,10 +135,13 @@ class DiagonalKernel {
       return Lanes<Scalar>(sum + waiting);
     };
     for_each_run(edges, u, [&](Index first, Index begin, Index end) {
-      // This is -W u^2, summed as the cross terms are, so that equal rows are exactly 0 apart.
-      const Lanes<Scalar> own = cross_term(items_, first);
+      const Lanes<Scalar> own = cross_term(items_, first);  // This is -W u^2.
       for (Index i = begin; i < end; ++i) {
-        sums[i] = (cross_term(seconds, edges[i].second) - own).max(Scalar(0));
+        sums[i] = cross_term(seconds, edges[i].second) - own;
+        if ((sums[i] * cancellation_limit + own).minCoeff() >= 0) continue;
+        sums[i].setZero();
+        for_each_square(seconds, edges[i], u,
+                        [&](Index column, Scalar square) { sums[i] += weights[column] * square; });
       }
     });
   }
@@ -142,6 +162,13 @@ class DiagonalKernel {
     for_each_run(edges, u, [&](Index first, Index begin, Index end) {
       Lanes<Scalar> total = Lanes<Scalar>::Zero();
       for (Index i = begin; i < end; ++i) {
+        // The mean weight is about 1, but equal rows labelled dissimilar weigh a million.
+        if (by_pair[i].abs().maxCoeff() > cancellation_limit) {
+          for_each_square(items_, edges[i], u, [&](Index column, Scalar square) {
+            sums[column] += by_pair[i] * square;
+          });
+          continue;
+        }
         add_cross_term(edges[i].second, by_pair[i]);
         total += by_pair[i];
       }

@@ -46,8 +46,10 @@ class Scorer {
     check_rows(pairs, size_);
     parallel_ranges(std::ssize(pairs), batch, threads_, [&](Index start, Index total) {
       std::vector<Edge> edges(total);
-      for (Index i = 0; i < total; ++i)
-        edges[i] = {pairs[start + i].first, pairs[start + i].second};
+      for (Index i = 0; i < total; ++i) {
+        edges[i] = {static_cast<std::int32_t>(pairs[start + i].first),
+                    static_cast<std::int32_t>(pairs[start + i].second)};
+      }
       Block block(parameters_.calibration);
       parameters_.configure(block);
       items_.for_each_block(items_, edges, block,
