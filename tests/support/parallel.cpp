@@ -1,0 +1,29 @@
+#include "sca/support/parallel.hpp"
+
+#include <limits>
+#include <vector>
+
+#include "catch.hpp"
+
+TEST_CASE("Parallel ranges cover each index once") {
+  for (const int threads : {0, 1, 2}) {
+    for (const sca::Index total : {0, 1, 7, 8, 100}) {
+      std::vector<int> visits(total);
+      sca::detail::parallel_ranges(total, 7, threads, [&](sca::Index begin, sca::Index count) {
+        for (sca::Index i = begin; i < begin + count; ++i) ++visits.at(i);
+      });
+      CHECK(std::count(visits.begin(), visits.end(), 1) == total);
+    }
+  }
+  CHECK_ERROR(sca::detail::thread_count(-1), "threads is -1");
+}
+
+TEST_CASE("The first failing task is reported on any number of threads") {
+  const auto task = [](sca::Index index) { sca::detail::require(index < 5, "task ", index, "."); };
+  for (const int threads : {1, 2}) {
+    CHECK_ERROR(sca::detail::parallel_for(50, threads, task), "task 5.");
+  }
+  // The tasks ran with denormals flushed, which must not outlast them.
+  const volatile float smallest = std::numeric_limits<float>::min();
+  CHECK(smallest / 4 > 0);
+}
