@@ -1,0 +1,82 @@
+"""Run the experiments, rewrite the results page and print whether each target is met."""
+
+import argparse
+import os
+import sys
+import warnings
+from functools import partial
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from . import page, tables
+from .cache import Cache
+from .experiments import Baseline, catalogue
+from .program import Program
+from .runner import run
+from .targets import targets
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("python -m benchmarks.reproduce", description=__doc__)
+    add = parser.add_argument
+    add("experiments", nargs="*", help="the starts of their names, such as mnist; default: all")
+    add("--program", type=Path, help="the sca program")
+    add("--only", choices=["ours", "baselines", "tables"], help="tables runs nothing")
+    add("--methods", nargs="+", default=[""], help="the starts of their names, such as default")
+    add("--threads", type=int, default=1, help="for sca; the baselines use one")
+    add("--data", type=Path, default=os.environ.get("SCA_DATA_DIR"), help="default: $SCA_DATA_DIR")
+    add("--generator", type=Path, default="build/default/benchmarks/write_synthetic")
+    add("--cache", type=Path, default="build/reproduce")
+    add("--page", type=Path, default="docs/results.md")
+    return parser
+
+
+def main() -> int:
+    parser = make_parser()
+    options = parser.parse_args()
+    if options.data is None or not options.data.is_dir():
+        parser.error("give the folder of data sets as --data or SCA_DATA_DIR; see docs/results.md")
+    if options.program is None and options.only in (None, "ours"):
+        parser.error("give --program, or --only baselines")
+    for path in (options.program, options.page):
+        if path and not path.is_file():
+            parser.error(f"there is no file {path}")
+
+    experiments = catalogue(
+        options.data, options.generator.resolve(), options.page.parent / "images"
+    )
+    names = [experiment.name for experiment in experiments]
+    for start in options.experiments:
+        if not any(name.startswith(start) for name in names):
+            parser.error(f"no experiment starts with {start}; there are {', '.join(names)}")
+    program = options.program and Program(options.program, options.threads)
+    digest = program.digest if program else "none"
+    cache = Cache(options.cache, dict(zip(names, experiments, strict=True)), digest)
+
+    warnings.filterwarnings("ignore", "'force_all_finite'")  # metric-learn's, on every call.
+    failures = 0
+    for experiment in experiments:
+        if not experiment.name.startswith(tuple(options.experiments or [""])):
+            continue
+        methods: dict[str, Baseline] = {}
+        if options.only in (None, "baselines"):
+            methods |= experiment.baselines
+        if options.only in (None, "ours"):
+            methods |= {name: partial(method, program) for name, method in experiment.ours.items()}
+        wanted = {
+            name: methods[name] for name in methods if name.startswith(tuple(options.methods))
+        }
+        with threadpool_limits(1):
+            failures += run(experiment, wanted, cache)
+
+    page.rewrite(options.page, cache)
+    print(tables.markdown(targets(cache)))
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except FileNotFoundError as error:
+        sys.exit(f"{error}\ndocs/results.md says how to build the programs and get the data")
