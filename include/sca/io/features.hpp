@@ -1,8 +1,10 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <variant>
 #include <vector>
 
@@ -59,6 +61,24 @@ inline void match_features(ItemTable& items, Index width,
   detail::require(items.cols() == width, items.source, ": the items have ", items.cols(),
                   " features, but the model has ", width,
                   items.open_width ? "; LIBSVM index j is column j, counted from 0" : "");
+}
+
+/// Reads one name a line for `width` features, for items in a format that has no header.
+inline std::vector<std::string> read_feature_names(const std::filesystem::path& path, Index width) {
+  detail::File file = detail::read_file(path);
+  detail::prepare_text(file);
+  std::vector<std::string> names;
+  std::unordered_set<std::string_view> seen;
+  for (detail::Lines lines{file.bytes}; !lines.done();) {
+    const std::string_view name = detail::trim(lines.take());
+    if (name.empty()) continue;
+    detail::require(seen.insert(name).second, detail::Place{file.name, lines.number},
+                    "a second feature is named ", detail::Quoted{name}, "; rename one");
+    names.emplace_back(name);
+  }
+  detail::require(std::ssize(names) == width, file.name, ": there are ", names.size(),
+                  " names for ", width, " features; give one a line, with no header");
+  return names;
 }
 
 }  // namespace sca::io

@@ -50,6 +50,23 @@ inline std::vector<Edge> parse_edges(File file, const ItemTable& items,
   return edges;
 }
 
+inline std::vector<Edge> parse_links(File file, const ItemTable& items,
+                                     const PairOptions& options) {
+  const Ids ids(items);
+  const Table table = pair_table(file, ids, options);
+  const PairColumns columns(table);
+  std::vector<Edge> links;
+  table.for_each([&](const Row& row) {
+    links.push_back(edge_in(row, table, columns, ids));
+    for (const auto& column : {columns.label, columns.weight}) {
+      if (!column || to_similar(row[*column]).value_or(true)) continue;
+      fail(table.place(row, *column), Quoted{row[*column]}, " marks this pair as no link, but ",
+           "every link is taken to be similar; read the file as pairs, or remove such rows");
+    }
+  });
+  return links;
+}
+
 inline Pairs parse_pairs(File file, const ItemTable& items, const PairOptions& options) {
   const Ids ids(items);
   const Table table = pair_table(file, ids, options);
@@ -104,6 +121,12 @@ inline Pairs read_pairs(const std::filesystem::path& path, const ItemTable& item
 inline std::vector<Edge> read_edges(const std::filesystem::path& path, const ItemTable& items,
                                     const PairOptions& options = {}) {
   return detail::parse_edges(detail::read_file(path), items, options);
+}
+
+/// Like read_edges, but refuses a row that is labelled dissimilar or has a weight of 0.
+inline std::vector<Edge> read_links(const std::filesystem::path& path, const ItemTable& items,
+                                    const PairOptions& options = {}) {
+  return detail::parse_links(detail::read_file(path), items, options);
 }
 
 }  // namespace sca::io

@@ -1,0 +1,11 @@
+#pragma once
+
+// Every reader, and the model file. Link sca::io.
+
+#include "sca/io/features.hpp"
+#include "sca/io/items.hpp"
+#include "sca/io/labels.hpp"
+#include "sca/io/model_file.hpp"
+#include "sca/io/pairs.hpp"
+#include "sca/io/queries.hpp"
+#include "sca/io/write_file.hpp"
