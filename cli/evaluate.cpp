@@ -1,0 +1,34 @@
+#include "output.hpp"
+#include "test_pairs.hpp"
+
+namespace sca::cli {
+
+void evaluate(const Arguments& arguments) {
+  const auto model = LoadedModel::load(arguments.model, arguments.threads);
+  const io::ItemTable items = items_for(*model, arguments);
+  const Pairs pairs = test_pairs(arguments, items).pairs;
+  require(pairs.has_both_labels(), arguments.pairs.path,
+          ": evaluation needs both similar and dissimilar pairs");
+  const Evaluation evaluation(model->log_odds(view_of(items), edges_of(pairs)), pairs);
+  const Threshold for_accuracy = evaluation.threshold_for_accuracy();
+  const Threshold for_f1 = evaluation.threshold_for_f1();
+
+  CsvWriter csv("measure,value");
+  csv.row("pairs", pairs.size());
+  csv.row("base_rate", pairs.base_rate());
+  csv.row("accuracy", evaluation.accuracy());
+  csv.row("auc", evaluation.auc());
+  csv.row("average_precision", evaluation.average_precision());
+  csv.row("log_loss", evaluation.log_loss());
+  csv.row("base_log_loss", evaluation.base_log_loss());
+  csv.row("calibration_error", evaluation.calibration_error());
+  csv.row("best_accuracy", for_accuracy.accuracy);
+  csv.row("best_accuracy_threshold", for_accuracy.probability());
+  csv.row("best_f1", for_f1.f1());
+  csv.row("best_f1_threshold", for_f1.probability());
+  csv.row("best_f1_precision", for_f1.precision);
+  csv.row("best_f1_recall", for_f1.recall);
+  csv.finish();
+}
+
+}  // namespace sca::cli

@@ -1,0 +1,64 @@
+#include "progress.hpp"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <ctime>
+#include <iostream>
+
+namespace sca::cli {
+namespace {
+
+constexpr const char* erase_line = "\r\033[K";
+
+std::atomic<std::time_t> interrupted_at = 0;
+
+void on_interrupt(int number) {
+  const std::time_t now = std::time(nullptr);
+  // Wrappers such as timeout deliver one interrupt twice, which must not lose the model.
+  if (std::time_t first = 0;
+      !interrupted_at.compare_exchange_strong(first, now) && now > first + 1) {
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+  }
+}
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+ProgressDisplay::ProgressDisplay(bool quiet) : quiet_(quiet), terminal_(isatty(STDERR_FILENO)) {}
+
+ProgressDisplay::~ProgressDisplay() {
+  if (terminal_ && !quiet_) std::cerr << erase_line;
+}
+
+void ProgressDisplay::show(const Progress& progress) {
+  if (quiet_ || (terminal_ ? progress.seconds < shown_at_ + 0.1 : progress.stage == stage_)) return;
+  stage_ = progress.stage;
+  shown_at_ = progress.seconds;
+  const std::string status =
+      fmt::format("{:3.0f}% {:6.1f} s  {}", 100 * progress.fraction, progress.seconds, stage_);
+  if (!terminal_) {
+    std::cerr << status + '\n';
+    return;
+  }
+  constexpr int length = 20;
+  const std::string done(std::clamp(static_cast<int>(progress.fraction * length), 0, length), '#');
+  const std::string line =
+      fmt::format("[{:.<{}}] {}, loss {:.4f}", done, length, status, progress.loss);
+  std::cerr << erase_line + line.substr(0, terminal_width() - 1);
+}
+
+void catch_interrupts() { std::signal(SIGINT, on_interrupt); }
+
+bool interrupted() { return interrupted_at != 0; }
+
+}  // namespace sca::cli

@@ -1,0 +1,45 @@
+#include "test_pairs.hpp"
+
+#include <algorithm>
+
+namespace sca::cli {
+namespace {
+
+constexpr Index sample_size = 200000;
+
+/// Weighs a sample so that its similar pairs have the share `base_rate`.
+Pairs at_base_rate(const Pairs& sample, double base_rate) {
+  require(sample.has_both_labels(), "there must be both similar and dissimilar pairs of items");
+  const double sampled = sample.base_rate();
+  Pairs pairs;
+  for (const Pair& pair : sample) {
+    pairs.add(pair.first, pair.second, pair.similar,
+              pair.similar ? base_rate / sampled : (1 - base_rate) / (1 - sampled));
+  }
+  return pairs;
+}
+
+}  // namespace
+
+TestPairs test_pairs(const Arguments& arguments, const io::ItemTable& items) {
+  require_evidence(arguments, items);
+  TestPairs test{{}, !arguments.pairs};
+  if (arguments.labels || !items.labels.empty()) test.labels = given_labels(arguments, items);
+  if (arguments.pairs) {
+    test.pairs = given_pairs(arguments, items);
+  } else if (arguments.links) {
+    const Links links = given_links(arguments, items);
+    const Index count = std::ssize(links.edges());
+    require(count > 0, arguments.links.path, ": there are no links between different items");
+    const Index possible = items.rows() * (items.rows() - 1) / 2;
+    const Index ratio = std::max<Index>(sample_size / count, 1);
+    test.pairs = at_base_rate(links.sample(items.rows(), ratio, arguments.seed),
+                              static_cast<double>(count) / static_cast<double>(possible));
+  } else {
+    const Tags::Sample sample = test.labels->tags().sample(sample_size, arguments.seed);
+    test.pairs = at_base_rate(sample.pairs, sample.base_rate);
+  }
+  return test;
+}
+
+}  // namespace sca::cli
