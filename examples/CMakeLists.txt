@@ -19,3 +19,10 @@ foreach(source IN LISTS sources)
       LABELS examples ENVIRONMENT ${sca_test_environment})
   endif()
 endforeach()
+
+if(TARGET digits)
+  add_test(NAME "example: digits" COMMAND "${CMAKE_COMMAND}" -Dprogram=$<TARGET_FILE:digits>
+    -P "${PROJECT_SOURCE_DIR}/tests/digits.cmake")
+  set_tests_properties("example: digits" PROPERTIES
+    LABELS examples ENVIRONMENT ${sca_test_environment} SKIP_REGULAR_EXPRESSION "Skipped:")
+endif()

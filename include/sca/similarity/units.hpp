@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "sca/similarity/component.hpp"
@@ -42,9 +43,11 @@ Parameters to_parameters(const std::vector<Component<MetricType, Local>>& compon
   return result;
 }
 
+/// Features outside the coordinates keep their weights in `previous`, or have none.
 template <class MetricType, class Local>
-std::vector<Component<MetricType, Local>> to_components(const Parameters& parameters,
-                                                        const Coordinates& coordinates) {
+std::vector<Component<MetricType, Local>> to_components(
+    const Parameters& parameters, const Coordinates& coordinates,
+    std::span<const Component<MetricType, Local>> previous = {}) {
   using Scalar = typename MetricType::Scalar;
   const Index features = coordinates.unit.size();
   const Index rank = parameters.rank();
@@ -53,6 +56,10 @@ std::vector<Component<MetricType, Local>> to_components(const Parameters& parame
     Matrix<Scalar> factor = Matrix<Scalar>::Zero(rank, features);
     std::optional<Gate> gate;
     if (parameters.gated()) gate = {Eigen::VectorXd::Zero(features), parameters.gate_offsets[k]};
+    if (!previous.empty()) {
+      factor.topRows(previous[k].projection().rows()) = previous[k].projection();
+      if (gate) gate->weights = previous[k].gate()->weights;
+    }
     for (Index at = 0; at < coordinates.size(); ++at) {
       const Index column = coordinates.columns[at];
       const double unit = coordinates.unit[column];

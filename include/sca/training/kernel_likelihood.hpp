@@ -21,6 +21,8 @@ class KernelLikelihood final : public Likelihood {
                    int threads)
       : pairs_(items, coordinates, pairs), threads_(threads) {}
 
+  Index features() const override { return pairs_.items.cols(); }
+
   double loss(const Parameters& parameters, Parameters* gradient) override {
     measure(parameters);
     const Index components = parameters.components();
@@ -165,6 +167,11 @@ class KernelLikelihood final : public Likelihood {
 
   Eigen::MatrixXd agreement(const Eigen::MatrixXd& directions) override {
     return pairs_.agreement(directions, threads_);
+  }
+
+  Eigen::MatrixXd project(const Eigen::MatrixXd& directions) override {
+    const Index count = directions.rows();
+    return pairs_.project(directions, threads_).matrix(count, count).template cast<double>();
   }
 
  private:

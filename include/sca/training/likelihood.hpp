@@ -16,6 +16,8 @@ class Likelihood {
  public:
   virtual ~Likelihood() = default;
 
+  virtual Index features() const = 0;
+
   /// The marginal loss, and its gradient if that is asked for.
   virtual double loss(const Parameters& parameters, Parameters* gradient) = 0;
 
@@ -26,8 +28,8 @@ class Likelihood {
   /// It sets the gradient of the factors and the biases.
   virtual double expected_loss(const Parameters& parameters, Parameters& gradient) = 0;
 
-  /// The gradient of the last loss in the matrices M rather than in their factors, stacked.
-  /// It is for full metrics only.
+  /// The gradient in the matrices M rather than in their factors, stacked. It is for full metrics
+  /// only, and must directly follow the call that found the gradient in the factors.
   virtual Eigen::MatrixXd matrix_gradient() = 0;
 
   /// Each component's mean distance.
@@ -46,6 +48,9 @@ class Likelihood {
   /// directions C, where C sums u v' + v u' over the pairs, with the signed weights, after the
   /// two labels are balanced. Its leading directions are those along which similar items agree.
   virtual Eigen::MatrixXd agreement(const Eigen::MatrixXd& directions) = 0;
+
+  /// directions X', over the items that the pairs name.
+  virtual Eigen::MatrixXd project(const Eigen::MatrixXd& directions) = 0;
 };
 
 }  // namespace sca::detail

@@ -44,11 +44,16 @@ struct PairSet {
 
   Index size() const { return std::ssize(edges); }
 
+  Strips<Scalar> project(const Eigen::MatrixXd& directions, int threads) const {
+    Strips<Scalar> projected;
+    items.project(Strips<Scalar>(directions.cast<Scalar>(), directions.rows()), projected, threads);
+    return projected;
+  }
+
   /// See Likelihood::agreement.
   Eigen::MatrixXd agreement(const Eigen::MatrixXd& directions, int threads) const {
     const Index count = directions.rows();
-    Strips<Scalar> projected;
-    items.project(Strips<Scalar>(directions.cast<Scalar>(), count), projected, threads);
+    const Strips<Scalar> projected = project(directions, threads);
     const Scalar similar = 1 / weights.cwiseMax(0).sum();
     const Scalar dissimilar = -1 / weights.cwiseMin(0).sum();
     Strips<Scalar> collected(projected.strips(), items.rows());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "sca/similarity/parameters.hpp"
@@ -53,6 +54,24 @@ inline double metric_penalty(const Penalties& penalties, const Parameters& param
     gradient->factor(k) += parameters.factor(k) * (2 * derivative.row(k)).asDiagonal();
   }
   return value;
+}
+
+/// The penalties on the metrics and gates, and weak priors on the biases and the slope. Without
+/// the priors those two would sharpen the model in place of the metrics, and escape the ridge.
+inline double joint_penalty(const Penalties& penalties, const Parameters& parameters,
+                            Parameters* gradient) {
+  const double ridge = penalties.ridge;
+  const double on_slope = std::max(ridge, 1e-5);
+  const double on_biases = std::max(ridge, 1e-3);
+  const double excess = parameters.calibration.slope - 1;
+  if (gradient) {
+    gradient->gate_weights += 2 * ridge * parameters.gate_weights;
+    gradient->biases += 2 * on_biases * parameters.biases;
+    gradient->calibration.slope += 2 * on_slope * excess;
+  }
+  return metric_penalty(penalties, parameters, gradient) +
+         ridge * parameters.gate_weights.squaredNorm() +
+         on_biases * parameters.biases.squaredNorm() + on_slope * excess * excess;
 }
 
 /// Sets to exactly zero the columns that the sparsity penalty has pushed into its rounded tip.

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "sca/similarity/diagonal_metric.hpp"
+#include "sca/similarity/full_metric.hpp"
+#include "sca/similarity/noisy_or.hpp"
+#include "sca/training/kernel_likelihood.hpp"
+#include "sca/training/recipes.hpp"
+#include "sca/training/scaling.hpp"
+
+namespace sca {
+
+/// A NoisyOr that can be fitted. Once fitted, any number of threads may read it at once.
+template <Metric MetricType = FullMetric<float>,
+          LocalSimilarity<typename MetricType::Scalar> Local =
+              LogisticSimilarity<typename MetricType::Scalar>>
+class SCAModel : public NoisyOr<MetricType, Local> {
+ public:
+  using Base = NoisyOr<MetricType, Local>;
+
+  SCAModel() = default;
+
+  explicit SCAModel(const ModelOptions& options) : options_(options) { detail::check(options); }
+
+  /// A model with known parameters, and the options that gave them if those are known too.
+  static SCAModel from_parameters(Base parameters, const ModelOptions& chosen = {}) {
+    detail::require(chosen.recipe != Recipe::paper || !parameters.gated(),
+                    "the paper's recipe has no gates");
+    SCAModel model(chosen);
+    static_cast<Base&>(model) = std::move(parameters);
+    model.chosen_ = chosen;
+    return model;
+  }
+
+  /// Learns from pairs of rows of `items`. If this throws, the model is unchanged.
+  FitReport fit(const ItemView& items, const Pairs& pairs, const FitOptions& options = {}) {
+    return learn(items, pairs, {}, options);
+  }
+
+  /// Learns from Labels, Tags or Links.
+  template <Supervision Source>
+  FitReport fit(const ItemView& items, const Source& source, const FitOptions& options = {}) {
+    const detail::Evidence evidence = source.evidence(items.rows(), options);
+    return learn(items, evidence.pairs, evidence.guidance, options);
+  }
+
+  /// The options that were asked for, and those that the last fit settled on.
+  const ModelOptions& options() const { return options_; }
+  const ModelOptions& chosen() const { return chosen_; }
+
+ private:
+  FitReport learn(const ItemView& items, const Pairs& pairs, const detail::Guidance& guidance,
+                  const FitOptions& options);
+
+  ModelOptions options_;
+  ModelOptions chosen_;
+};
+
+template <Metric MetricType, LocalSimilarity<typename MetricType::Scalar> Local>
+FitReport SCAModel<MetricType, Local>::learn(const ItemView& items, const Pairs& pairs,
+                                             const detail::Guidance& guidance,
+                                             const FitOptions& options) {
+  using namespace detail;
+  Monitor monitor(options.progress);
+  check(options);
+  check(items, pairs);
+  check_rows(options.validation, items.rows());
+  require(MetricType::has_rank || options_.rank.value_or(1) == 1, "a diagonal metric has no rank");
+  const bool warm = options.warm_start;
+  if (warm) check_width(items, this->features());
+
+  ModelOptions wanted = warm ? chosen_ : options_;
+  if (warm && this->tfidf()) wanted.scaling = Scaling::tfidf;
+  if (!wanted.scaling) {
+    const bool plain = warm || wanted.recipe == Recipe::paper;
+    wanted.scaling = plain ? Scaling::standardize : choose_scaling(items, pairs);
+  }
+  TfIdf tfidf = warm                               ? this->tfidf()
+                : wanted.scaling == Scaling::tfidf ? TfIdf::fit(items)
+                                                   : TfIdf();
+  const ItemView scaled = tfidf(items);
+  const Coordinates coordinates =
+      training_coordinates<typename MetricType::Scalar>(scaled, *wanted.scaling);
+
+  const auto likelihood_of = [&](const Pairs& some) -> std::unique_ptr<Likelihood> {
+    return std::make_unique<KernelLikelihood<MetricType, Local>>(scaled, coordinates, some,
+                                                                 options.threads);
+  };
+  std::optional<Parameters> start;
+  if (warm) start = to_parameters(this->components(), this->calibration(), coordinates);
+  const Pairs mined = guidance.mine ? guidance.mine(scaled, coordinates, wanted.recipe) : Pairs();
+  auto [parameters, report] =
+      Fit(wanted, options, guidance, likelihood_of, monitor)
+          .run(guidance.mine ? mined : pairs, guidance.mine ? &pairs : nullptr,
+               {MetricType::has_rank, items.rows(), items.cols()}, std::move(start));
+
+  std::span<const typename Base::ComponentType> previous;
+  if (warm) previous = this->components();
+  static_cast<Base&>(*this) =
+      Base(to_components<MetricType, Local>(parameters, coordinates, previous),
+           parameters.calibration, std::move(tfidf));
+  chosen_ = report.chosen;
+  report.seconds = monitor.seconds();
+  return std::move(report);
+}
+
+#ifdef SCA_PRECOMPILED
+extern template class SCAModel<FullMetric<float>>;
+extern template class SCAModel<FullMetric<double>>;
+extern template class SCAModel<DiagonalMetric<float>>;
+extern template class SCAModel<DiagonalMetric<double>>;
+#endif
+
+}  // namespace sca

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "sca/tasks/labels.hpp"
+
+namespace sca {
+
+struct Prediction {
+  std::string label;
+  double score = 0;
+};
+
+/// The paper's equation 10: a query takes the class whose best few matches are the most probable.
+/// It keeps what it needs of the model and of the reference items.
+template <Metric MetricType, class Local = LogisticSimilarity<typename MetricType::Scalar>>
+class Classifier {
+ public:
+  Classifier(const NoisyOr<MetricType, Local>& model, const ItemView& items, Labels labels,
+             int matches = 5, int threads = 0)
+      : labels_(std::move(labels)), matches_(matches), scorer_(model, items, threads) {
+    labels_.check(items.rows());
+    detail::require(!classes().empty(), "none of the reference items has a label");
+    detail::require(matches >= 1, "matches is ", matches, ", but must be 1 or more");
+  }
+
+  const std::vector<std::string>& classes() const { return labels_.names(); }
+
+  /// scores(query, class): the mean probability of the query's best matches in that class. The
+  /// paper sums them, which orders the classes alike unless one is too small to have enough.
+  Eigen::MatrixXd scores(const ItemView& queries) const {
+    Eigen::MatrixXd result(queries.rows(), classes().size());
+    score(queries, [&](Index query, const Eigen::VectorXd& log_odds) {
+      for (Index c = 0; c < log_odds.size(); ++c) result(query, c) = detail::sigmoid(log_odds[c]);
+    });
+    return result;
+  }
+
+  std::vector<Prediction> predict(const ItemView& queries) const {
+    std::vector<Prediction> result(queries.rows());
+    score(queries, [&](Index query, const Eigen::VectorXd& log_odds) {
+      Index best = 0;
+      const double score = detail::sigmoid(log_odds.maxCoeff(&best));
+      result[query] = {classes()[best], score};
+    });
+    return result;
+  }
+
+ private:
+  using Scalar = typename MetricType::Scalar;
+
+  /// Calls visit(query, scores), from any thread. Scores are log-odds, which tie at neither end.
+  template <class Visit>
+  void score(const ItemView& queries, const Visit& visit) const {
+    const auto prepared = scorer_.prepare(queries);
+    detail::parallel_for(queries.rows(), scorer_.threads(), [&](Index query) {
+      std::vector<detail::Least<Scalar>> best(classes().size(), detail::Least<Scalar>(matches_));
+      scorer_.scan(prepared, query, [&](const auto& block, Index begin, Index count) {
+        const Lanes<Scalar> log_odds = block.log_odds();
+        for (Index i = 0; i < count; ++i) {
+          const int label = labels_.classes()[begin + i];
+          if (label >= 0) best[label].offer(-log_odds[i], begin + i);
+        }
+      });
+      Eigen::VectorXd scores(best.size());
+      for (Index c = 0; c < scores.size(); ++c) {
+        scores[c] = log_sum(best[c].sorted(), -1) - log_sum(best[c].sorted(), 1);
+      }
+      visit(query, scores);
+    });
+  }
+
+  /// The logarithm of the sum of sigmoid(sign * value).
+  static double log_sum(const std::vector<std::pair<Scalar, std::int32_t>>& values, double sign) {
+    const auto log_add = [](double a, double b) {
+      return std::max(a, b) + std::log1p(std::exp(-std::abs(a - b)));
+    };
+    double sum = -std::numeric_limits<double>::infinity();
+    for (const auto& value : values) sum = log_add(sum, -log_add(0, -sign * value.first));
+    return sum;
+  }
+
+  Labels labels_;
+  int matches_;
+  detail::Scorer<MetricType, Local> scorer_;
+};
+
+}  // namespace sca

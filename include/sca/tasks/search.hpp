@@ -1,0 +1,134 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "sca/similarity/noisy_or.hpp"
+#include "sca/support/least.hpp"
+
+namespace sca {
+
+struct Hit {
+  Index item = 0;
+  double probability = 0;  ///< Of the whole model, as are the log-odds.
+  double log_odds = 0;
+  Index component = 0;  ///< The one with the largest share, or the one that was asked for.
+};
+
+struct SearchOptions {
+  Index top = 10;
+  /// Ranks by this component alone: its local probability times its gates.
+  std::optional<Index> component{};
+};
+
+/// Exact search for the most similar items. Hits come best first, and ties go to the lower row.
+/// It keeps what it needs of the model and the items, and any number of threads may search at once.
+template <Metric MetricType, class Local = LogisticSimilarity<typename MetricType::Scalar>>
+class SearchIndex {
+ public:
+  /// Whether to leave `item` out of the hits for the query at this position.
+  using Exclude = std::function<bool(Index query, Index item)>;
+
+  SearchIndex(const NoisyOr<MetricType, Local>& model, const ItemView& items, int threads = 0)
+      : scorer_(model, items, threads) {}
+
+  Index size() const { return scorer_.size(); }
+
+  /// The hits for each row of `queries`.
+  std::vector<std::vector<Hit>> search(const ItemView& queries, const SearchOptions& options = {},
+                                       const Exclude& exclude = {}) const {
+    std::vector<Index> rows(queries.rows());
+    std::iota(rows.begin(), rows.end(), 0);
+    return find(scorer_.prepare(queries), rows, options, exclude);
+  }
+
+  /// The hits for each of the index's own `rows`, leaving that row out.
+  std::vector<std::vector<Hit>> neighbors(const std::vector<Index>& rows,
+                                          const SearchOptions& options = {},
+                                          const Exclude& exclude = {}) const {
+    for (const Index row : rows) check_row(row);
+    return find(scorer_.items(), rows, options, [&](Index query, Index item) {
+      return item == rows[query] || (exclude && exclude(query, item));
+    });
+  }
+
+  /// The probabilities of listed pairs of the index's items.
+  template <PairList List>
+  Eigen::VectorXd similarity(const List& pairs) const {
+    Eigen::VectorXd result(pairs.size());
+    scorer_.score(pairs, [&](const Block& block, Index begin, Index count) {
+      const Lanes<Scalar> log_odds = block.log_odds();
+      for (Index i = 0; i < count; ++i) result[begin + i] = detail::sigmoid(double{log_odds[i]});
+    });
+    return result;
+  }
+
+ private:
+  using Scalar = typename MetricType::Scalar;
+  using Scorer = detail::Scorer<MetricType, Local>;
+  using Block = typename Scorer::Block;
+  using Prepared = typename Scorer::Prepared;
+
+  void check_row(Index row) const {
+    detail::require(row >= 0 && row < size(), "there is no row ", row, ": the index has ", size());
+  }
+
+  std::vector<std::vector<Hit>> find(const Prepared& queries, const std::vector<Index>& rows,
+                                     const SearchOptions& options, const Exclude& exclude) const {
+    const Index components = scorer_.parameters().components();
+    const Index component = options.component.value_or(0);
+    detail::require(options.top >= 1, "top is ", options.top, ", but must be 1 or more");
+    detail::require(component >= 0 && component < components, "there is no component ", component,
+                    ": the model has ", components);
+    std::vector<std::vector<Hit>> hits(rows.size());
+    detail::parallel_for(std::ssize(rows), scorer_.threads(), [&](Index query) {
+      detail::Least<Scalar> best(std::min(options.top, size()));
+      scorer_.scan(queries, rows[query], [&](const Block& block, Index begin, Index count) {
+        const Lanes<Scalar> keys =
+            options.component ? -strength(block, component) : -block.raw_log_odds;
+        for (Index i = 0; i < count; ++i) {
+          if (keys[i] < best.bound() && !(exclude && exclude(query, begin + i))) {
+            best.offer(keys[i], begin + i);
+          }
+        }
+      });
+      hits[query] = describe(queries, rows[query], best, options);
+    });
+    return hits;
+  }
+
+  /// The logarithm of one component's local probability times its gates.
+  static Lanes<Scalar> strength(const Block& block, Index k) {
+    const Lanes<Scalar> within = block.before_tail(k, block[k].distance);
+    const Lanes<Scalar> probability = block[k].similarity(within).probability + Block::tiny;
+    return (probability * block[k].gates).log() - (block[k].distance - within);
+  }
+
+  std::vector<Hit> describe(const Prepared& queries, Index row, detail::Least<Scalar>& best,
+                            const SearchOptions& options) const {
+    std::vector<Edge> edges;
+    for (const auto& [key, item] : best.sorted()) {
+      edges.push_back({static_cast<std::int32_t>(row), item});
+    }
+    Block block(scorer_.parameters().calibration);
+    scorer_.parameters().configure(block);
+    std::vector<Hit> hits;
+    queries.for_each_block(scorer_.items(), edges, block, [&](Index begin, Index count) {
+      const Lanes<Scalar> log_odds = block.log_odds();
+      for (Index i = 0; i < count; ++i) {
+        Index strongest = 0;
+        for (Index k = 1; k < block.size(); ++k) {
+          if (block[k].fires[i] > block[strongest].fires[i]) strongest = k;
+        }
+        hits.push_back({edges[begin + i].second, detail::sigmoid(double{log_odds[i]}), log_odds[i],
+                        options.component.value_or(strongest)});
+      }
+    });
+    return hits;
+  }
+
+  Scorer scorer_;
+};
+
+}  // namespace sca

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <utility>
+
+#include "sca/similarity/noisy_or.hpp"
+#include "sca/training/em.hpp"
+#include "sca/training/kernel_likelihood.hpp"
+#include "sca/training/start.hpp"
+
+namespace sca {
+
+struct EMOptions {
+  int rounds = 200;
+  double tolerance = 1e-5;  ///< Stop when a round gains less than this share of the objective.
+  Penalties penalties{};    ///< They see standardised features.
+  int threads = 0;
+  ProgressCallback progress{};
+};
+
+/// The paper's EM, for a NoisyOr without gates or calibration. It learns the metrics, the biases,
+/// and each reliability that starts below 1.
+template <Metric MetricType, MStep Maximize = LbfgsStep,
+          LocalSimilarity<typename MetricType::Scalar> Local =
+              LogisticSimilarity<typename MetricType::Scalar>>
+class EMTrainer {
+ public:
+  using Model = NoisyOr<MetricType, Local>;
+
+  explicit EMTrainer(EMOptions options = {}, Maximize maximize = {})
+      : options_(std::move(options)), maximize_(std::move(maximize)) {
+    detail::check(options_.penalties);
+    detail::require(options_.rounds >= 0, "rounds is ", options_.rounds, ", but must be 0 or more");
+  }
+
+  /// A random model to train from, of the rank that paper_recipe gives.
+  Model start(const ItemView& items, const Pairs& pairs, int components,
+              std::uint64_t seed = 0) const {
+    detail::check(paper_recipe(components));
+    detail::check(items, pairs);
+    const auto coordinates = detail::training_coordinates<Scalar>(items, Scaling::standardize);
+    Likelihood likelihood(items, coordinates, pairs, options_.threads);
+    const Index rank = MetricType::has_rank ? std::min(coordinates.size(), detail::paper_rank) : 0;
+    Random random(seed);
+    return Model(detail::to_components<MetricType, Local>(
+        detail::start(likelihood, components, rank, true, random), coordinates));
+  }
+
+  /// Trains `model` from where it is. If this throws, the model is unchanged.
+  FitReport fit(Model& model, const ItemView& items, const Pairs& pairs) const {
+    detail::Monitor monitor(options_.progress);
+    const Calibration& calibration = model.calibration();
+    detail::require(!model.gated() && calibration.slope == 1 && calibration.offset == 0,
+                    "EM cannot train gates or calibration: use SCAModel with warm_start");
+    detail::check_width(items, model.features());
+    detail::check(items, pairs);
+    const ItemView scaled = model.tfidf()(items);
+    const Scaling scaling = model.tfidf() ? Scaling::tfidf : Scaling::standardize;
+    const auto coordinates = detail::training_coordinates<Scalar>(scaled, scaling);
+    Likelihood likelihood(scaled, coordinates, pairs, options_.threads);
+    detail::Parameters parameters = to_parameters(model.components(), calibration, coordinates);
+
+    const Penalties& penalties = options_.penalties;
+    FitReport report;
+    report.stop = detail::run_em({likelihood, penalties, monitor}, maximize_, options_.rounds,
+                                 options_.tolerance, parameters, report.history);
+    drop_features(penalties, parameters);
+    model =
+        Model(detail::to_components<MetricType, Local>(parameters, coordinates, model.components()),
+              {}, model.tfidf());
+    report.chosen = {parameters.components(),
+                     parameters.rank(),
+                     false,
+                     scaling,
+                     penalties.ridge,
+                     penalties.disjointness,
+                     penalties.sparsity,
+                     parameters.reliabilities.minCoeff() < 1,
+                     Recipe::paper};
+    report.evaluations = monitor.evaluations();
+    report.seconds = monitor.seconds();
+    return report;
+  }
+
+ private:
+  using Scalar = typename MetricType::Scalar;
+  using Likelihood = detail::KernelLikelihood<MetricType, Local>;
+
+  EMOptions options_;
+  Maximize maximize_;
+};
+
+}  // namespace sca

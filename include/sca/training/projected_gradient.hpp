@@ -1,0 +1,62 @@
+#pragma once
+
+#include "sca/training/em.hpp"
+
+// After the header above, which wraps the first include of Eigen.
+#include <Eigen/Eigenvalues>
+
+namespace sca {
+
+/// The paper's other M-step, for full metrics of full rank: gradient steps on each M itself, with
+/// negative eigenvalues then set to zero. It is slower than LbfgsStep, but convex in M.
+struct ProjectedGradientStep {
+  int iterations = 10;
+
+  void operator()(const detail::ExpectedObjective& objective,
+                  detail::Parameters& parameters) const {
+    detail::require(parameters.rank() == parameters.features(),
+                    "the projected-gradient M-step needs full metrics of rank ",
+                    parameters.features(), ", not ", parameters.rank());
+    detail::Parameters gradient = parameters;
+    double value = objective(parameters, gradient);
+    double step = 1;
+    for (int iteration = 0; iteration < iterations; ++iteration) {
+      const Eigen::MatrixXd by_matrices = objective.likelihood.matrix_gradient();
+      const Eigen::VectorXd by_biases = gradient.biases;
+      for (step *= 2;; step /= 2) {
+        if (step < 1e-12) return;
+        detail::Parameters trial =
+            descend(objective.penalties, parameters, by_matrices, by_biases, step);
+        const double trial_value = objective(trial, gradient);
+        if (trial_value < value) {
+          value = trial_value;
+          parameters = std::move(trial);
+          break;
+        }
+      }
+    }
+  }
+
+ private:
+  static detail::Parameters descend(const Penalties& penalties, detail::Parameters parameters,
+                                    const Eigen::MatrixXd& by_matrices,
+                                    const Eigen::VectorXd& by_biases, double step) {
+    const Index size = parameters.features();
+    Eigen::MatrixXd by_diagonals;
+    detail::diagonal_penalty(penalties, parameters.diagonals(), by_diagonals);
+    for (Index k = 0; k < parameters.components(); ++k) {
+      auto factor = parameters.factor(k);
+      Eigen::MatrixXd matrix = factor.transpose().lazyProduct(factor);
+      matrix -= step * by_matrices.middleRows(k * size, size);
+      matrix.diagonal() -= step * by_diagonals.row(k).transpose();
+      const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(matrix);
+      factor = solver.eigenvalues().cwiseMax(0).cwiseSqrt().asDiagonal() *
+               solver.eigenvectors().transpose();
+    }
+    parameters.biases =
+        (parameters.biases - step * by_biases).cwiseMax(-bias_limit).cwiseMin(bias_limit);
+    return parameters;
+  }
+};
+
+}  // namespace sca
