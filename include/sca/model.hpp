@@ -94,7 +94,8 @@ FitReport SCAModel<MetricType, Local>::learn(const ItemView& items, const Pairs&
   auto [parameters, report] =
       Fit(wanted, options, guidance, likelihood_of, monitor)
           .run(guidance.mine ? mined : pairs, guidance.mine ? &pairs : nullptr,
-               {MetricType::has_rank, items.rows(), items.cols()}, std::move(start));
+               {MetricType::has_rank, items.rows(), coordinates.size(), items.cols()},
+               std::move(start));
 
   std::span<const typename Base::ComponentType> previous;
   if (warm) previous = this->components();

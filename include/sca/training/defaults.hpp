@@ -10,7 +10,8 @@ namespace sca::detail {
 struct Problem {
   bool has_rank = true;
   Index items = 0;
-  Index features = 0;  ///< The caller's, constant ones included.
+  Index features = 0;  ///< Those that vary.
+  Index columns = 0;   ///< All of them, as a fitted model stores a weight for each.
   Index pairs = 0;
   int groups = 0;        ///< The classes behind mined pairs, or 0.
   double base_loss = 0;  ///< The loss of always answering with the base rate.
@@ -22,7 +23,7 @@ inline constexpr Index parameter_budget = Index{1} << 23U;
 /// More than most problems need, as a spare component is easier to remove than one is to add.
 inline int default_components(const Problem& problem) {
   const Index wanted = problem.groups > 0 ? std::clamp(2 * problem.groups, 4, 16) : 10;
-  const Index affordable = parameter_budget / (problem.features * (problem.has_rank ? 8 : 1));
+  const Index affordable = parameter_budget / (problem.columns * (problem.has_rank ? 8 : 1));
   return static_cast<int>(std::max<Index>(std::min(wanted, affordable), 1));
 }
 
@@ -30,7 +31,7 @@ inline int default_components(const Problem& problem) {
 inline Index default_rank(const Problem& problem, Index components) {
   const Index wanted =
       std::clamp<Index>(2 * problem.features / components, 1, components <= 2 ? 64 : 32);
-  const Index affordable = std::max<Index>(parameter_budget / (components * problem.features), 2);
+  const Index affordable = std::max<Index>(parameter_budget / (components * problem.columns), 2);
   return std::min(divide_up(wanted, lane_count) * lane_count, affordable);
 }
 

@@ -36,7 +36,7 @@ class Fit {
                       : standard(pairs, unmined, problem, std::move(warm));
     drop_features(trial.penalties, trial.parameters);
     report_.stop = monitor_.cancelled() ? StopReason::cancelled : trial.stop;
-    report_.chosen = Selection::describe(model_, trial);
+    report_.chosen = describe(model_, trial);
     report_.history = std::move(trial.history);
     report_.evaluations = monitor_.evaluations();
     return {std::move(trial.parameters), std::move(report_)};
@@ -101,7 +101,7 @@ class Fit {
       training.reset();
       refit(pairs, problem, trial);
       const Eigen::VectorXd after = common->scores(trial.parameters).log_odds;
-      if (1) correction = compose(correction, match_moments(after, before));
+      correction = compose(correction, match_moments(after, before));
     }
     if (const auto rate = options_.base_rate ? options_.base_rate : guidance_.base_rate) {
       correction.offset += logit(*rate) - logit(typical.base_rate());
@@ -116,8 +116,8 @@ class Fit {
     monitor_.begin("all pairs", 1);
     const auto training = likelihood_of_(pairs);
     const Refinement refine{*training, nullptr, monitor_};
-    const bool again = trial.overfit > 0.25 * problem.base_loss && trial.iterations <= 20;
-    Trial whole = again ? start_trial(Selection::describe(model_, trial), problem, refine,
+    const bool again = trial.overfit > heavy_overfit * problem.base_loss && trial.iterations <= 20;
+    Trial whole = again ? start_trial(describe(model_, trial), problem, *training, monitor_,
                                       Random(options_.seed))
                         : trial;
     const int iterations =

@@ -4,21 +4,9 @@
 
 #include "sca/support/lbfgs.hpp"
 #include "sca/training/packing.hpp"
-#include "sca/training/recalibration.hpp"
-#include "sca/training/report.hpp"
+#include "sca/training/trial.hpp"
 
 namespace sca::detail {
-
-/// A model in training.
-struct Trial {
-  Parameters parameters;
-  Penalties penalties;
-  std::vector<Step> history{};
-  int iterations = 0;  ///< Of L-BFGS, to reach these parameters.
-  Verdict verdict{};   ///< Without validation, its loss is the training objective.
-  double overfit = 0;  ///< How far the validation loss was above the training loss at the end.
-  StopReason stop = StopReason::converged;
-};
 
 /// L-BFGS on all of a model's parameters at once, against the marginal likelihood.
 struct Refinement {
