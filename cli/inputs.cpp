@@ -1,7 +1,10 @@
 #include "inputs.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <initializer_list>
+#include <iostream>
+#include <map>
 #include <string_view>
 #include <utility>
 #include <variant>
@@ -35,9 +38,9 @@ auto with_hints(const std::string& role, const Read& read) {
     std::string options;
     for (const auto& [phrase, option] : hints) {
       if (message.find(phrase) == std::string_view::npos) continue;
-      options.append(options.empty() ? "\nOptions for this: " : ", ").append(option);
+      options.append(options.empty() ? " (see " : ", ").append(option);
     }
-    fail(message, options);
+    fail(message, options, options.empty() ? "" : ")");
   }
 }
 
@@ -56,6 +59,31 @@ io::ItemTable read_for(const LoadedModel& model, const Arguments& arguments, con
   // Otherwise a forgotten --id-column would turn numeric ids into row numbers.
   if (options.id_column.empty()) options.id_column = model.notes.id_column;
   return with_hints(role, [&] { return io::read_queries(file.path, model.features, options); });
+}
+
+/// Labels are taken as written, so a slip of the keyboard makes a class. This points out the signs.
+Labels checked_labels(const std::vector<std::string>& texts) {
+  using io::detail::Quoted;
+  Labels labels(texts);
+  std::vector<Index> sizes(labels.names().size());
+  for (const int label : labels.classes()) {
+    if (label >= 0) ++sizes[label];
+  }
+  if (const auto lone = std::ranges::find(sizes, 1); lone != sizes.end()) {
+    std::cerr << "sca: warning: only one item has the label "
+              << Quoted{labels.names()[lone - sizes.begin()]}
+              << " (such labels: " << std::ranges::count(sizes, 1) << ")\n";
+  }
+  std::map<std::string, std::string_view> spellings;
+  for (const std::string& name : labels.names()) {
+    const std::string plain = io::detail::lowered(name.substr(0, name.find_last_not_of('.') + 1));
+    const auto [earlier, fresh] = spellings.emplace(plain, name);
+    if (fresh) continue;
+    std::cerr << "sca: warning: " << Quoted{earlier->second} << " and " << Quoted{name}
+              << " are taken as different labels\n";
+    break;
+  }
+  return labels;
 }
 
 }  // namespace
@@ -105,9 +133,10 @@ Links given_links(const Arguments& arguments, const io::ItemTable& items) {
 Labels given_labels(const Arguments& arguments, const io::ItemTable& items) {
   const Input& file = arguments.labels;
   require(file || !items.labels.empty(), "the items need labels: give --labels or --label-column");
-  if (!file) return Labels(items.labels);
+  if (!file) return checked_labels(items.labels);
   const io::LabelOptions options{arguments.label_column, file.header};
-  return Labels(with_hints("labels", [&] { return io::read_labels(file.path, items, options); }));
+  return checked_labels(
+      with_hints("labels", [&] { return io::read_labels(file.path, items, options); }));
 }
 
 void require_evidence(const Arguments& arguments, const io::ItemTable& items) {

@@ -154,4 +154,23 @@ TEST_CASE("label and edge files: ids are found in any order", "[io]") {
   }
 }
 
+TEST_CASE("Links are refused if a row is marked as no link") {
+  const auto links = [](const std::string& text) {
+    return sca::io::detail::parse_links({"links", text}, items_of("5\n6\n7\n"), {});
+  };
+  CHECK(links("0,1,yes\n1,2,yes\n").size() == 2);
+  CHECK(links("0,1,3\n1,2,0.5\n").size() == 2);
+  CHECK_ERROR(links("0,1,1\n1,2,-1\n"), "links, line 2, column 3");
+  CHECK_ERROR(links("label,first,second\nno,0,1\n"), "line 2, column 1");
+  CHECK_ERROR(links("first,second,weight\n0,1,0\n"), "no link");
+}
+
+TEST_CASE("A title above one column of labels may be followed by an empty cell") {
+  const auto labels = [](const std::string& text) {
+    return sca::io::detail::parse_labels({"labels", text}, items_of("5\n6\n7\n8\n"), {});
+  };
+  CHECK(labels("Survey\n\"\"\nlabel\na\nb\na\nb\n") == Strings{"a", "b", "a", "b"});
+  CHECK(labels("decoy\n\"\"\ntarget\ntarget\n") == Strings{"decoy", "", "target", "target"});
+}
+
 }  // namespace io_test

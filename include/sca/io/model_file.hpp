@@ -68,7 +68,7 @@ Component<MetricType> read_component(const Field& field, Index features) {
   field.at("factor").expect((factor.array().abs() <= std::numeric_limits<Scalar>::max()).all(),
                             "within the range of the scalar type");
   std::optional<Gate> gate;
-  if (const auto found = field.find("gate")) {
+  if (const auto found = field.nullable("gate")) {
     gate = Gate{found->at("weights").numbers(features), found->at("offset").number()};
   }
   return Component<MetricType>(MetricType(factor.cast<Scalar>()), field.at("bias").number(),
@@ -103,7 +103,7 @@ AnyModel read_model(const Field& root, Index features) {
     components.push_back(read_component<MetricType>(list[k], features));
   }
   const Field calibration = root.at("calibration");
-  const auto tfidf = root.find("tfidf");
+  const auto tfidf = root.nullable("tfidf");
   const auto chosen = root.find("chosen");
   return SCAModel<MetricType>::from_parameters(
       NoisyOr<MetricType>(std::move(components),

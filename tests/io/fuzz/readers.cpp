@@ -8,6 +8,7 @@
 #include "sca/io/items.hpp"
 #include "sca/io/labels.hpp"
 #include "sca/io/pairs.hpp"
+#include "sca/io/queries.hpp"
 
 namespace {
 
@@ -62,11 +63,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
   for (const auto& options : {ItemOptions{}, ItemOptions{.id_column = "1", .label_column = "-1"}}) {
     attempt([&] { return sound(detail::parse_items(file, options)); });
+    attempt([&] { return detail::parse_queries(file, 3, options).cols() == 3; });
     attempt([&] { return paths_agree(file, options); });
   }
   for (const ItemTable* items : {&numbered, &named}) {
     attempt([&] { return !detail::parse_pairs(file, *items, {}).empty(); });
     attempt([&] { return detail::parse_edges(file, *items, {}).at(0).second < 4; });
+    attempt([&] { return detail::parse_links(file, *items, {}).at(0).second < 4; });
     attempt([&] { return detail::parse_labels(file, *items, {}).size() == 4; });
   }
   return 0;

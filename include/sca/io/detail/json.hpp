@@ -37,6 +37,13 @@ class Field {
     return std::move(*member);
   }
 
+  /// A member that may be null, but whose loss must not pass unnoticed.
+  std::optional<Field> nullable(const char* key) const {
+    auto member = find(key);
+    require(value_->contains(key), path_to(key), " is missing");
+    return member;
+  }
+
   Index size() const {
     expect(value_->is_array(), "a list");
     return static_cast<Index>(value_->size());

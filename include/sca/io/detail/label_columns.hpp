@@ -29,7 +29,14 @@ inline void skip_label_title(Table& table) {
   if (table.width() > 1 || table.below().empty()) return;
   const auto rows = table.below();
   const auto gap = std::ranges::find_if(rows, [](const Row& row) { return row.after_gap; });
-  if (gap != rows.end() && is_label_name((*gap)[0])) table.start_at(*gap);
+  if (gap != rows.end() && is_label_name((*gap)[0])) return table.start_at(*gap);
+
+  // CSV writers spell that gap "", which is also how an item has no label.
+  const auto is_header = [](const Row& row) { return is_label_name(row[0]); };
+  if (rows.size() > 1 && rows[0][0].empty() && !is_header(table.top()) && is_header(rows[1]) &&
+      std::ranges::count_if(rows, is_header) == 1) {
+    table.start_at(rows[1]);
+  }
 }
 
 /// The first column in which most sampled rows name a different item each.

@@ -1,0 +1,100 @@
+#include <csignal>
+#include <cstdio>
+#include <string>
+
+#include "program.hpp"
+
+namespace cli_test {
+
+TEST_CASE("The program fits from each kind of evidence, and evaluates by it") {
+  const Project project;
+  const std::string data =
+      GENERATE("--items items.csv --pairs pairs.csv", "--items items.csv --links links.csv",
+               "--items items.csv --labels labels.txt",
+               "--items named.csv --label-column class --ignore-column name");
+  const Outcome fitted = project.sca("fit --components 2 " + data);
+  CHECK(fitted.out.empty());
+  CHECK(has(fitted.err, "Saved"));
+  const auto rows = project.sca("evaluate " + data).rows();
+  CHECK(rows.at(1) == Cells{"pairs", "1770"});
+  CHECK(std::abs(std::stod(rows.at(2).at(1)) - 570.0 / 1770) < 1e-6);
+  REQUIRE(rows.at(4).at(0) == "auc");
+  CHECK(std::stod(rows[4].at(1)) > 0.95);
+}
+
+TEST_CASE("The options of fit reach the model") {
+  const Project project;
+  const auto model = [&](const std::string& options) {
+    CHECK(project.sca("fit --items items.csv --pairs pairs.csv --components 2 --quiet " + options)
+              .err.empty());
+    return project.read("model");
+  };
+  CHECK(has(model("--metric diagonal"), R"("metric": "diagonal")"));
+  CHECK(has(model("--rank 1"), R"("rank": 1)"));
+  CHECK(has(model("--recipe paper"), R"("recipe": "paper")"));
+  CHECK(has(model("--holdout pairs"), R"("holdout": "pairs")"));
+  CHECK(model("--seed 5 --threads 1") == model("--seed 5 --threads 2"));
+  CHECK(model("--seed 5") != model("--seed 6"));
+}
+
+TEST_CASE("A fit that fails says what to do, and leaves the model file alone") {
+  const Project project;
+  project.write("model", "old");
+  project.write("counting.csv", "0,1\n5,6\n7,8\n");
+  const std::string fit = "fit --model model --items ";
+  project.check_refused(fit + "items.csv", "give --pairs, --labels");
+  project.check_refused(fit + "absent.csv --pairs pairs.csv", "absent.csv");
+  project.check_refused(fit + "items.csv --links pairs.csv", "pairs.csv, line 2, column 3");
+  project.check_refused(fit + "items.csv --pairs links.csv", "--links");
+  project.check_refused(fit + "items.csv --pairs pairs.csv --labels labels.txt", "excludes");
+  project.check_refused(fit + "named.csv --pairs pairs.csv", "--ignore-column");
+  project.check_refused(fit + "counting.csv --pairs pairs.csv", "--items-header");
+  project.check_refused(fit + "counting.csv --pairs pairs.csv --items-header no", "from 0 to 2");
+  project.check_refused(fit + "items.csv --pairs pairs.csv --components 0", "from 1 up");
+  project.check_refused(fit + "items.csv --pairs pairs.csv --seed -1", "from 0 up");
+  project.check_refused(fit + "items.csv --pairs pairs.csv --recipe paper", "--components");
+  project.check_refused(fit + "items.csv --pairs pairs.csv --metric diagonal --rank 2", "no rank");
+  CHECK(project.read("model") == "old");
+
+  project.check_refused("fit --model absent/model --items absent.csv", "cannot write absent/model");
+  project.check_refused("fit --model pairs.csv --items items.csv --pairs pairs.csv", "to read");
+}
+
+TEST_CASE("Ctrl-C keeps the best model so far") {
+  const Project project;
+  // The shell prints its process id, and then becomes a fit that would take many seconds.
+  const std::string command =
+      "cd '" + project.path().string() +
+      "' && echo $$ && exec '" SCA_PROGRAM
+      "' fit --items wide.csv --pairs pairs.csv --model model --recipe paper "
+      "--components 32 --rank 60 --threads 1 2>&1";
+  std::ostringstream wide;
+  wide << sca::Random(0).normal(60, 500) << '\n';
+  project.write("wide.csv", wide.str());
+  std::FILE* const stream = popen(command.c_str(), "r");
+  REQUIRE(stream != nullptr);
+  std::string messages;
+  bool sent = false;
+  for (int c = 0; (c = std::fgetc(stream)) != EOF;) {
+    messages += static_cast<char>(c);
+    if (c == '%' && !sent) sent = kill(std::stoi(messages), SIGINT) == 0;
+  }
+  INFO(messages);
+  CHECK(pclose(stream) == 0);
+  CHECK(has(messages, "Interrupted"));
+  CHECK(project.sca("predict --items wide.csv --pairs links.csv").rows().size() == 571);
+}
+
+TEST_CASE("Help shows an example for each command") {
+  const Project project;
+  const std::string overview = project.attempt("--help").out;
+  for (const std::string name :
+       {"fit", "predict", "classify", "neighbors", "evaluate", "explain", "report"}) {
+    CHECK(has(overview, "  sca " + name + " --"));
+    CHECK(has(project.attempt(name + " --help").out, "  sca " + name + " --"));
+  }
+  project.check_refused("", "Usage");
+  project.check_refused("train", "train");
+}
+
+}  // namespace cli_test
