@@ -53,7 +53,10 @@ void fit_and_save(const Arguments& arguments) {
   }
 
   const FitReport summary = train(model, arguments, items);
-  notes.held_out = io::HeldOut::of(summary);
+  // From labels, the figures are on sampled pairs, which only a holdout of items keeps unseen.
+  if (arguments.pairs || arguments.links || summary.holdout == Holdout::items) {
+    notes.held_out = io::HeldOut::of(summary);
+  }
   io::save_model(arguments.model, model, notes);
   if (!arguments.quiet) std::cerr << summary;
   if (summary.stop == StopReason::cancelled) {

@@ -108,7 +108,8 @@ class Gatherer {
 
   /// Each component's leading features, against all the components.
   Grid importance(const std::vector<Ranking>& ranked) const {
-    const Index each = std::max<Index>(most_heat_features / model_.components(), 1);
+    const Index each =
+        std::clamp<Index>(most_heat_features / model_.components(), 1, listed_features);
     std::vector<Index> shown;
     for (const Ranking& ranking : ranked) {
       for (const FeatureImportance& entry : leading(ranking, each)) {

@@ -33,7 +33,7 @@ dl { display: grid; grid-template-columns: repeat(3, 1fr); gap: 12px; margin: 0 
 dt { font-size: 13px }
 dd { margin: 0; font-size: 22px; font-weight: 600 }
 .dot { display: inline-block; width: .7em; height: .7em; margin-right: .4em; border-radius: 50% }
-.bars { display: grid; grid-template-columns: fit-content(45%) 1fr 3.6em; gap: 2px 12px;
+.bars { display: grid; grid-template-columns: fit-content(45%) 1fr max-content; gap: 2px 12px;
   align-items: center; font-size: 14px }
 .bars span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
 .bars span:nth-child(3n) { text-align: right }
@@ -44,10 +44,10 @@ table { border-collapse: collapse; font-size: 14px }
 .pairs th, .pairs td { padding: 3px 8px 3px 0; border-bottom: 1px solid #e9ecf0; text-align: left }
 .pairs td { overflow-wrap: anywhere }
 .pairs tr > :last-child { padding-right: 0; text-align: right; white-space: nowrap }
-.shaded { width: 100%; font-size: 13px }
+.shaded { font-size: 13px }
 .shaded th { padding: 2px 6px; font-weight: 500; white-space: nowrap }
-.shaded th:first-child { width: 1%; text-align: right }
-.shaded td { padding: 2px 6px; border: 1px solid #fff; text-align: center }
+.shaded th:first-child { text-align: right }
+.shaded td { width: 96px; padding: 2px 6px; border: 1px solid #fff; text-align: center }
 .legend { display: flex; flex-wrap: wrap; gap: 2px 14px; margin: 10px 0 0; font-size: 13px }
 svg { display: block; max-width: 100%; margin: auto; font-size: 11px; fill: #525c6c }
 .rule { fill: none; stroke: #dfe3e9 }

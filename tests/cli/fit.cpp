@@ -62,14 +62,14 @@ TEST_CASE("A fit that fails says what to do, and leaves the model file alone") {
 
 TEST_CASE("Ctrl-C keeps the best model so far") {
   const Project project;
-  // The shell prints its process id, and then becomes a fit that would take many seconds.
+  // The shell prints its process id, and then becomes a fit that goes on long after its first line.
   const std::string command =
       "cd '" + project.path().string() +
       "' && echo $$ && exec '" SCA_PROGRAM
       "' fit --items wide.csv --pairs pairs.csv --model model --recipe paper "
-      "--components 32 --rank 60 --threads 1 2>&1";
+      "--components 16 --rank 20 --threads 1 2>&1";
   std::ostringstream wide;
-  wide << sca::Random(0).normal(60, 500) << '\n';
+  wide << sca::Random(0).normal(60, 20) << '\n';
   project.write("wide.csv", wide.str());
   std::FILE* const stream = popen(command.c_str(), "r");
   REQUIRE(stream != nullptr);

@@ -23,11 +23,11 @@ TEST_CASE("The report says whether its figures are held out") {
 TEST_CASE("The report is sound and small for any shape of model") {
   const Project project;
   std::ostringstream wide;
-  wide << sca::Random(0).normal(60, 2000) << '\n';
+  wide << sca::Random(0).normal(60, 1200) << '\n';
   project.write("wide.csv", wide.str());
   const std::string items = GENERATE(" --items items.csv", " --items wide.csv");
   const std::string shape = GENERATE("--components 1 --rank 2", "--components 2 --metric diagonal");
-  project.sca("fit --labels labels.txt " + shape + items);
+  project.sca("fit --labels labels.txt --holdout none " + shape + items);
   project.write("one.csv", "0,3,1\n");
   for (const char* evidence : {" --links links.csv", " --pairs one.csv --labels labels.txt"}) {
     const std::string page = project.sca("report" + items + evidence).out;
