@@ -64,9 +64,8 @@ FitReport SCAModel<MetricType, Local>::learn(const ItemView& items, const Pairs&
                                              const FitOptions& options) {
   using namespace detail;
   Monitor monitor(options.progress);
-  check(options);
+  check(options, items.rows());
   check(items, pairs);
-  check_rows(options.validation, items.rows());
   require(MetricType::has_rank || options_.rank.value_or(1) == 1, "a diagonal metric has no rank");
   const bool warm = options.warm_start;
   if (warm) check_width(items, this->features());

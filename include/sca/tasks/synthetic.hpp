@@ -37,7 +37,8 @@ inline SyntheticData make_synthetic(const SyntheticOptions& options = {}) {
                   "synthetic data needs a component, and at least one feature for each");
   const Index possible = options.items * (options.items - 1) / 2;
   detail::require(options.items >= 2 && options.pairs >= 1 && options.pairs <= possible,
-                  options.items, " items cannot make ", options.pairs, " distinct pairs");
+                  options.items, " items cannot make ", options.pairs,
+                  " distinct pairs: set `pairs` from 1 to ", possible);
   Random random(options.seed);
   SyntheticData data{random.normal(options.items, options.features), {}, {}, {}, {}};
 
@@ -85,6 +86,8 @@ struct Match {
 /// For each component of `truth`, its best match in `model`.
 template <class Truth, class Model>
 std::vector<Match> match_components(const Truth& truth, const Model& model) {
+  detail::require(truth.features() == model.features(), "the true metrics have ", truth.features(),
+                  " features, but the model takes ", model.features());
   const auto direction = [](const auto& component) -> Eigen::MatrixXd {
     using Scalar = typename std::decay_t<decltype(component)>::Scalar;
     return Matrix<Scalar>(component.matrix()).template cast<double>().normalized();

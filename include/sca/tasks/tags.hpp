@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <map>
 #include <numeric>
+#include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "sca/data/sampling.hpp"
@@ -18,7 +20,9 @@ class Tags {
   /// `tags[item]` lists that item's tags, as text or as numbers.
   template <std::totally_ordered Tag>
   explicit Tags(const std::vector<std::vector<Tag>>& tags) : tags_(tags.size()) {
-    std::map<Tag, int> numbers;
+    // C strings are compared by their text, not by their address.
+    using Key = std::conditional_t<std::convertible_to<Tag, const char*>, std::string_view, Tag>;
+    std::map<Key, int> numbers;
     for (Index item = 0; item < std::ssize(tags); ++item) {
       for (const Tag& tag : tags[item]) {
         const int number = numbers.emplace(tag, numbers.size()).first->second;
@@ -51,7 +55,7 @@ class Tags {
         const Index second = tagged_[edge.second];
         result.pairs.add(first, second, shared(first, second) > 0);
       }
-      result.base_rate = result.pairs.base_rate();
+      if (possible > 0) result.base_rate = result.pairs.base_rate();
       return result;
     }
     result.base_rate = add_similar(count / 2, random, result.pairs) / static_cast<double>(possible);

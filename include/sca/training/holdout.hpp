@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "sca/data/sampling.hpp"
 #include "sca/data/split.hpp"
 #include "sca/training/options.hpp"
 
@@ -28,6 +29,21 @@ inline bool has_of_each_label(const Pairs& pairs, Index least) {
 inline Pairs any_held_out(Split& split) {
   for (const Pair& pair : split.held_out) split.mixed.add(pair);
   return thin(split.mixed, most_validation_pairs);
+}
+
+/// The pairs that are not in `validation`. Sampled and mined pairs can fall there by chance, and a
+/// held-out link would then be trained on as a non-link.
+inline Pairs outside(const Pairs& validation, const Pairs& pairs) {
+  const std::vector<Edge> held = distinct_edges(validation);
+  Pairs rest;
+  for (const Pair& pair : pairs) {
+    if (!std::binary_search(held.begin(), held.end(), unordered(pair.first, pair.second))) {
+      rest.add(pair);
+    }
+  }
+  require(rest.has_both_labels(),
+          "training needs similar and dissimilar pairs that are not in the validation set");
+  return rest;
 }
 
 /// Sets aside a fifth of the items or a tenth of the pairs, or nothing if that would be too few to

@@ -73,7 +73,7 @@ inline void check(const ModelOptions& options) {
   }
 }
 
-inline void check(const FitOptions& options) {
+inline void check(const FitOptions& options, Index items) {
   thread_count(options.threads);
   require(options.max_iterations >= 1, "max_iterations is ", options.max_iterations,
           ", but must be 1 or more");
@@ -81,6 +81,11 @@ inline void check(const FitOptions& options) {
   require(rate > 0 && rate < 1, "base_rate is ", rate, ", but must be between 0 and 1");
   require(options.validation.empty() || options.validation.has_both_labels(),
           "the validation set needs both similar and dissimilar pairs");
+  for (Index i = 0; i < options.validation.size(); ++i) {
+    const Pair& pair = options.validation[i];
+    require(std::max(pair.first, pair.second) < items, "validation pair ", i, " names rows ",
+            pair.first, " and ", pair.second, ", but there are only ", items, " items");
+  }
 }
 
 inline void check_width(const ItemView& items, Index features) {

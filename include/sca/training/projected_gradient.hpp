@@ -14,7 +14,7 @@ struct ProjectedGradientStep {
 
   void operator()(const detail::ExpectedObjective& objective,
                   detail::Parameters& parameters) const {
-    detail::require(parameters.rank() == parameters.features(),
+    detail::require(parameters.rank() >= parameters.features(),
                     "the projected-gradient M-step needs full metrics of rank ",
                     parameters.features(), ", not ", parameters.rank());
     detail::Parameters gradient = parameters;
@@ -50,8 +50,9 @@ struct ProjectedGradientStep {
       matrix -= step * by_matrices.middleRows(k * size, size);
       matrix.diagonal() -= step * by_diagonals.row(k).transpose();
       const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(matrix);
-      factor = solver.eigenvalues().cwiseMax(0).cwiseSqrt().asDiagonal() *
-               solver.eigenvectors().transpose();
+      factor.setZero();  // It has spare rows if some feature is constant.
+      factor.topRows(size) = solver.eigenvalues().cwiseMax(0).cwiseSqrt().asDiagonal() *
+                             solver.eigenvectors().transpose();
     }
     parameters.biases =
         (parameters.biases - step * by_biases).cwiseMax(-bias_limit).cwiseMin(bias_limit);

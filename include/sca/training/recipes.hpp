@@ -44,6 +44,10 @@ class Fit {
 
  private:
   Trial paper(const Pairs& pairs, const Problem& problem, std::optional<Parameters> warm) {
+    require(!options_.base_rate,
+            "the paper's recipe has no calibration, so it cannot take a base_rate");
+    require(options_.validation.empty(),
+            "the paper's recipe validates nothing, so it cannot take a validation set");
     monitor_.begin("EM", 1);
     const auto training = likelihood_of_(pairs);
     Random random(options_.seed);
@@ -66,7 +70,8 @@ class Fit {
     const Pairs& held_out = division ? division->validation : options_.validation;
     report_.holdout = division ? holdout : own_validation ? Holdout::pairs : Holdout::none;
 
-    auto training = likelihood_of_(division ? division->training : pairs);
+    auto training = own_validation ? likelihood_of_(outside(held_out, pairs))
+                                   : likelihood_of_(division ? division->training : pairs);
     const auto validation = held_out.empty() ? nullptr : likelihood_of_(held_out);
     const Refinement refine{*training, validation.get(), monitor_};
     Trial trial;
