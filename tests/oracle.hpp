@@ -87,7 +87,7 @@ double mean(const sca::Pairs& pairs, const Term& term) {
   Real sum = 0;
   Real weight = 0;
   for (const sca::Pair& pair : pairs) {
-    sum += pair.weight * Real{term(pair)};
+    sum += pair.weight * static_cast<Real>(term(pair));
     weight += pair.weight;
   }
   return static_cast<double>(sum / weight);
