@@ -53,10 +53,7 @@ void fit_and_save(const Arguments& arguments) {
   }
 
   const FitReport summary = train(model, arguments, items);
-  // From labels, the figures are on sampled pairs, which only a holdout of items keeps unseen.
-  if (arguments.pairs || arguments.links || summary.holdout == Holdout::items) {
-    notes.held_out = io::HeldOut::of(summary);
-  }
+  notes.held_out = io::HeldOut::of(summary);
   io::save_model(arguments.model, model, notes);
   if (!arguments.quiet) std::cerr << summary;
   if (summary.stop == StopReason::cancelled) {

@@ -74,8 +74,7 @@ std::string fit_quality(const std::optional<io::HeldOut>& held_out) {
   if (!held_out) {
     return card(
         "<h3>During fitting</h3><p>The model file has no held-out figures. A fit records none with "
-        "the paper's recipe, with no holdout, with too few pairs, or from labels with a holdout of "
-        "pairs. To get some, report on pairs "
+        "the paper's recipe, with no holdout, or with too few pairs. To get some, report on pairs "
         "that the model has not seen, and add <code>--held-out</code>.</p>");
   }
   const bool items = held_out->holdout == Holdout::items;

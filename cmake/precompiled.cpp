@@ -1,12 +1,10 @@
-// The library sca::precompiled: training for the built-in metrics, compiled once.
+// The library sca::precompiled: training and the kernels for the built-in metrics, compiled once.
 
 #include "sca/model.hpp"
 
 namespace sca {
 
-template class SCAModel<FullMetric<float>>;
-template class SCAModel<FullMetric<double>>;
-template class SCAModel<DiagonalMetric<float>>;
-template class SCAModel<DiagonalMetric<double>>;
+SCA_INSTANTIATE(template, float)
+SCA_INSTANTIATE(template, double)
 
 }  // namespace sca

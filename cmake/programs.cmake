@@ -34,6 +34,10 @@ if(TARGET sca::io)
   list(APPEND sca_libraries sca::io)
 endif()
 
+# Only the example and the test of sca/mpi.hpp use it.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+
 # The arguments after the name are those of add_executable.
 function(sca_add_program name)
   add_executable(${name} ${ARGN})
@@ -44,7 +48,8 @@ endfunction()
 # Sets `result` to whether this build has what `file` includes.
 function(sca_can_compile file result)
   file(STRINGS "${file}" needs_io REGEX "^#include .sca/io")
-  if(needs_io AND NOT TARGET sca::io)
+  file(STRINGS "${file}" needs_mpi REGEX "^#include .sca/mpi")
+  if((needs_io AND NOT TARGET sca::io) OR (needs_mpi AND NOT MPI_FOUND))
     set(${result} FALSE PARENT_SCOPE)
   else()
     set(${result} TRUE PARENT_SCOPE)
@@ -53,3 +58,15 @@ endfunction()
 
 # Tests run side by side, where threads that spin while they wait would starve the rest.
 set(sca_test_environment OMP_WAIT_POLICY=passive)
+
+# Links `program` to MPI, and adds a test that runs it on two ranks of this machine.
+function(sca_test_on_two_ranks name program)
+  target_link_libraries(${program} PRIVATE MPI::MPI_CXX)
+  add_test(NAME "${name}"
+    COMMAND "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:${program}>)
+  # Open MPI must be told that root, a busy machine and shared memory alone are meant.
+  set(environment ${sca_test_environment} OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_btl=self,vader OMPI_MCA_plm_rsh_agent=false)
+  set_tests_properties("${name}" PROPERTIES
+    LABELS mpi PROCESSORS 2 TIMEOUT 120 ENVIRONMENT "${environment}")
+endfunction()

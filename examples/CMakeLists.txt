@@ -20,6 +20,9 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
+if(TARGET distributed)
+  sca_test_on_two_ranks("example: distributed" distributed)
+endif()
 if(TARGET digits)
   add_test(NAME "example: digits" COMMAND "${CMAKE_COMMAND}" -Dprogram=$<TARGET_FILE:digits>
     -P "${PROJECT_SOURCE_DIR}/tests/digits.cmake")

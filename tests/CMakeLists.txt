@@ -47,6 +47,13 @@ if(TARGET test_cli)
   add_dependencies(test_cli sca_cli)
 endif()
 
+if(MPI_FOUND)
+  sca_add_program(test_mpi mpi/train.cpp)
+  target_link_libraries(test_mpi PRIVATE Catch2::Catch2WithMain)
+  target_include_directories(test_mpi PRIVATE .)
+  sca_test_on_two_ranks("training on two ranks" test_mpi)
+endif()
+
 if(TARGET sca::io AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   file(GLOB fuzzers CONFIGURE_DEPENDS io/fuzz/*.cpp)
   foreach(source IN LISTS fuzzers)

@@ -106,11 +106,23 @@ FitReport SCAModel<MetricType, Local>::learn(const ItemView& items, const Pairs&
   return std::move(report);
 }
 
+// What sca::precompiled holds. `keywords` is "template" there, and "extern template" in its users.
+#define SCA_INSTANTIATE_METRIC(keywords, MetricType, Scalar)                            \
+  keywords class SCAModel<MetricType<Scalar>>;                                          \
+  keywords class detail::PreparedItems<MetricType<Scalar>, LogisticSimilarity<Scalar>>; \
+  keywords class detail::Scorer<MetricType<Scalar>, LogisticSimilarity<Scalar>>;        \
+  keywords class detail::KernelLikelihood<MetricType<Scalar>, LogisticSimilarity<Scalar>>;
+#define SCA_INSTANTIATE(keywords, Scalar)                               \
+  keywords class detail::Inference<Scalar, LogisticSimilarity<Scalar>>; \
+  keywords class detail::Ceiling<Scalar, LogisticSimilarity<Scalar>>;   \
+  keywords class detail::ProjectedKernel<Scalar>;                       \
+  keywords class detail::DiagonalKernel<Scalar>;                        \
+  SCA_INSTANTIATE_METRIC(keywords, FullMetric, Scalar)                  \
+  SCA_INSTANTIATE_METRIC(keywords, DiagonalMetric, Scalar)
+
 #ifdef SCA_PRECOMPILED
-extern template class SCAModel<FullMetric<float>>;
-extern template class SCAModel<FullMetric<double>>;
-extern template class SCAModel<DiagonalMetric<float>>;
-extern template class SCAModel<DiagonalMetric<double>>;
+SCA_INSTANTIATE(extern template, float)
+SCA_INSTANTIATE(extern template, double)
 #endif
 
 }  // namespace sca

@@ -12,6 +12,7 @@
 #include "sca/tasks/links.hpp"
 #include "sca/tasks/pca.hpp"
 #include "sca/tasks/search.hpp"
+#include "sca/tasks/stream_trainer.hpp"
 #include "sca/tasks/synthetic.hpp"
 #include "sca/tasks/tags.hpp"
 #include "sca/training/em_trainer.hpp"

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.21)
 
 # Each may include itself and those before it.
-set(layers support data evaluation similarity training model.hpp tasks sca.hpp io)
+set(layers support data evaluation similarity training model.hpp tasks sca.hpp mpi.hpp io)
 list(FIND layers training first_with_optimiser)
 
 function(find_layer header result)

@@ -68,7 +68,7 @@ TEST_CASE("A dissimilar pair at a distance of zero does not spoil the fit") {
   }
 }
 
-TEST_CASE("A similar pair that is far apart leaves the fit finite") {
+TEST_CASE("A similar pair that is far apart costs little accuracy") {
   const auto& data = two_metrics();
   const double offset = GENERATE(5.0, 30.0, 1e5);
   Eigen::MatrixXd items = with_spare_row();
@@ -78,7 +78,14 @@ TEST_CASE("A similar pair that is far apart leaves the fit finite") {
   Model model(fixed);
   CHECK(std::isfinite(model.fit(items, pairs).history.back().loss));
   CHECK(scores(model, items, pairs).allFinite());
-  if (offset <= 30) CHECK(accuracy(model, items, data.test) > (offset == 5 ? 0.94 : 0.84));
+  CHECK(accuracy(model, items, data.test) > usual_accuracy() - 0.04);
+}
+
+TEST_CASE("One stray cell does not flatten its column") {
+  const auto& data = two_metrics();
+  Eigen::MatrixXd items = with_spare_row();
+  items(100, 0) = 9999;
+  CHECK(accuracy_after(items, data.training) > usual_accuracy() - 0.01);
 }
 
 TEST_CASE("Accuracy degrades gently with 5% of the labels flipped") {
@@ -173,7 +180,7 @@ TEST_CASE("A fit says what is missing and what to do") {
 
 TEST_CASE("Each copy of a pair is an observation, as is each unit of weight") {
   // Rows 0 and 1 are similar three times in four. The other pairs only fix the scale.
-  const Eigen::MatrixXd items = Eigen::Vector3d(0, 1, 5);
+  const Eigen::MatrixXd items{{0}, {1}, {5}};
   sca::Pairs listed;
   sca::Pairs weighted;
   listed.add(0, 1, true);

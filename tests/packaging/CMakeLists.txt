@@ -25,6 +25,3 @@ endforeach()
 if(NOT SCA_INSTALL)
   set_tests_properties("downstream: find_package" "downstream: archive" PROPERTIES DISABLED ON)
 endif()
-
-# Never built here: this shows the source to clang-tidy.
-sca_add_program(downstream EXCLUDE_FROM_ALL downstream/main.cpp)

@@ -157,8 +157,8 @@ TEST_CASE("The classifier is the paper's equation 10") {
 
 TEST_CASE("The classifier finds a class of one item, however far away the query is") {
   const sca::NoisyOr<Full> model({sca::Component(Full(Eigen::MatrixXd::Ones(1, 1)))});
-  const Eigen::MatrixXd items = Eigen::Vector4d(0, 0.1, 0.2, 1);
-  const Eigen::MatrixXd queries = Eigen::Vector3d(0.9, 1000, -1000);
+  const Eigen::MatrixXd items{{0}, {0.1}, {0.2}, {1}};
+  const Eigen::MatrixXd queries{{0.9}, {1000}, {-1000}};
   const sca::Labels labels(std::vector{5, 5, 5, 900});
   const auto predictions = sca::Classifier(model, items, labels).predict(queries);
   CHECK(predictions[0].label == "900");

@@ -18,7 +18,7 @@ Edges edges_labelled(const sca::Pairs& pairs, bool similar) {
 }
 
 TEST_CASE("Neighbours are capped by the size of a class, whatever the labels look like") {
-  const Eigen::MatrixXd items = Eigen::Vector4d(0, 1, 3, 7);
+  const Eigen::MatrixXd items{{0}, {1}, {3}, {7}};
   for (const sca::Labels& labels : {sca::Labels(std::vector{0, 0, 0, 1}, sca::paper_neighbors),
                                     sca::Labels(Eigen::Vector4i(900, 900, 900, 5)),
                                     sca::Labels(std::vector{"to", "to", "to", "fro"})}) {
@@ -129,7 +129,7 @@ TEST_CASE("A model fitted on links holds out pairs, and gives the network's own 
 }
 
 TEST_CASE("Labels, tags and links say why they cannot be fitted") {
-  const Eigen::MatrixXd items = Eigen::Vector3d(0, 1, 3);
+  const Eigen::MatrixXd items{{0}, {1}, {3}};
   const auto tags = [](const std::vector<std::vector<int>>& lists) { return sca::Tags(lists); };
   Model model;
   CHECK_ERROR(model.fit(items, sca::Labels(std::vector{0, 1})), "2 labels for 3 items");

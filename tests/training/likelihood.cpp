@@ -253,7 +253,7 @@ TEST_CASE("The summaries of a likelihood agree with the oracle") {
   const Parameters& parameters = problem.model.parameters;
   const sca::Pairs& pairs = problem.pairs;
   const auto likelihood = problem.likelihood();
-  const Eigen::VectorXd distances = likelihood->mean_distances(parameters);
+  const Eigen::VectorXd distances = likelihood->mean_distances(parameters, 1e30);
   const Eigen::MatrixXd shares = likelihood->shares(parameters);
   for (Index k = 0; k < 2; ++k) {
     const auto distance = [&](const sca::Pair& pair) { return problem.opinions(pair)[k].distance; };

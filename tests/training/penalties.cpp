@@ -60,6 +60,6 @@ TEST_CASE("Only the sparsity penalty drops a feature, and only a vanishing one")
 }
 
 TEST_CASE("A penalty must be finite and not negative") {
-  CHECK_ERROR(sca::detail::check({.ridge = -1}), "a penalty is -1");
-  CHECK_ERROR(sca::detail::check({.sparsity = HUGE_VAL}), "a penalty is inf");
+  CHECK_ERROR(sca::detail::check(sca::Penalties{.ridge = -1}), "a penalty is -1");
+  CHECK_ERROR(sca::detail::check(sca::Penalties{.sparsity = HUGE_VAL}), "a penalty is inf");
 }

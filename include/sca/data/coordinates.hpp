@@ -58,33 +58,71 @@ inline Eigen::VectorXd typical_row(const ItemView& items) {
   return medians;
 }
 
+/// Calls visit(column, offset, count) for the cells that differ from `origin`. `count` cells have
+/// it.
+template <class Visit>
+void for_each_offset(const ItemView& items, const Eigen::VectorXd& origin, const Visit& visit) {
+  std::vector<double> zeros(items.cols(), static_cast<double>(items.rows()));
+  for_each_row(items, [&](Index, const ItemView::Row& cells) {
+    for (const auto& [column, value] : cells) {
+      if (value != origin[column]) visit(column, value - origin[column], 1.0);
+      --zeros[column];
+    }
+  });
+  for (Index column = 0; column < items.cols(); ++column) {
+    if (origin[column] != 0 && zeros[column] > 0) visit(column, -origin[column], zeros[column]);
+  }
+}
+
+/// Each column's standard deviation. Up to 1% of the cells are left out if they lie over 30 times
+/// as far from `origin` as is usual, so that a stray 9999 does not flatten the rest.
+inline Eigen::VectorXd spreads(const ItemView& items, const Eigen::VectorXd& origin) {
+  struct Moments {
+    double count = 0;
+    double sum = 0;
+    double squares = 0;
+  };
+  struct Column {
+    double count = 0;
+    double logs = 0;
+    double fence = 0;
+    Moments parts[2];  ///< Within the fence, and past it.
+  };
+  std::vector<Column> columns(items.cols());
+  for_each_offset(items, origin, [&](Index column, double offset, double count) {
+    columns[column].count += count;
+    columns[column].logs += count * std::log(std::abs(offset));
+  });
+  for (Column& column : columns) column.fence = 30 * std::exp(column.logs / (column.count + 1e-9));
+  for_each_offset(items, origin, [&](Index column, double offset, double count) {
+    Moments& part = columns[column].parts[std::abs(offset) > columns[column].fence];
+    part = {part.count + count, part.sum + count * offset, part.squares + count * offset * offset};
+  });
+
+  const auto rows = static_cast<double>(items.rows());
+  Eigen::VectorXd result(items.cols());
+  for (Index column = 0; column < items.cols(); ++column) {
+    const auto& [within, past] = columns[column].parts;
+    const bool strays = past.count <= std::ceil(within.count / 100) && within.count >= 10;
+    const double mean = (within.sum + (strays ? 0 : past.sum)) / rows;
+    const double square = (within.squares + (strays ? 0 : past.squares)) / rows;
+    // A column that varies must not pass for constant because its squares underflow.
+    const double least = columns[column].count > 0 ? 1e-300 : 0;
+    result[column] = std::sqrt(std::max(square - mean * mean, least));
+  }
+  return result;
+}
+
 /// Coordinates of unit variance, in each column or on average. Constant columns are left out.
 template <class Scalar>
 Coordinates training_coordinates(const ItemView& items, Scaling scaling) {
   const Eigen::VectorXd origin = typical_row(items);
-  const auto rows = static_cast<double>(items.rows());
-  Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(items.cols());
-  Eigen::ArrayXd squares = sums;
-  Eigen::ArrayXd zeros = sums + rows;
-  for_each_row(items, [&](Index, const ItemView::Row& cells) {
-    for (const auto& [column, value] : cells) {
-      const double offset = value - origin[column];
-      sums[column] += offset;
-      squares[column] += offset * offset;
-      --zeros[column];
-    }
-  });
-
-  Eigen::VectorXd spread(items.cols());
+  Eigen::VectorXd spread = spreads(items, origin);
   const double limit = std::pow(std::numeric_limits<Scalar>::max(), 0.4);
   for (Index column = 0; column < items.cols(); ++column) {
-    const double mean = (sums[column] - zeros[column] * origin[column]) / rows;
-    const double square =
-        (squares[column] + zeros[column] * origin[column] * origin[column]) / rows;
-    spread[column] = std::sqrt(std::max(square - mean * mean, 0.0));
-    require(square == 0 || (spread[column] < limit && spread[column] > 1 / limit), "column ",
-            column, " has a standard deviation of ", spread[column], ", outside the ", 1 / limit,
-            " to ", limit, " that this model's scalar type can hold: rescale it");
+    require(spread[column] == 0 || (spread[column] < limit && spread[column] > 1 / limit),
+            "column ", column, " has a standard deviation of ", spread[column], ", outside the ",
+            1 / limit, " to ", limit, " that this model's scalar type can hold: rescale it");
   }
   const auto varying = static_cast<double>((spread.array() > 0).count());
   require(varying > 0, "all ", items.rows(), " items are equal, so there is nothing to learn from");

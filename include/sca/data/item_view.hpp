@@ -47,11 +47,28 @@ class ItemView {
 
   /// A view of the given rows, in that order.
   ItemView select(std::vector<Index> rows) const {
-    const Index count = std::ssize(rows);
-    return {count, columns_, [reader = reader_, rows = std::move(rows)](Index row, Row& cells) {
-              reader(rows[row], cells);
-            }};
+    for (const Index row : rows) {
+      detail::require(row >= 0 && row < rows_, "there is no row ", row, " among ", rows_, " items");
+    }
+    const auto chosen = std::make_shared<const std::vector<Index>>(std::move(rows));
+    ItemView view(std::ssize(*chosen), columns_, [reader = reader_, chosen](Index row, Row& cells) {
+      reader((*chosen)[row], cells);
+    });
+    view.source_row_ = [source_row = source_row_, chosen](Index row) {
+      return source_row((*chosen)[row]);
+    };
+    return view;
   }
+
+  /// The same rows, read in another way.
+  ItemView with_reader(Reader reader) const {
+    ItemView view = *this;
+    view.reader_ = std::move(reader);
+    return view;
+  }
+
+  /// A row's number before any selection, which is what an error must name.
+  Index source_row(Index row) const { return source_row_(row); }
 
   static void check_finite(double value, Index row, Index column) {
     detail::require(std::isfinite(value), "row ", row, ", column ", column, " of the items is ",
@@ -111,6 +128,7 @@ class ItemView {
   Index rows_;
   Index columns_;
   Reader reader_;
+  std::function<Index(Index)> source_row_ = std::identity();
 };
 
 namespace detail {

@@ -30,9 +30,10 @@ class Items {
       const auto put = [&](Index column, double value) {
         if (position[column] < 0) return;
         const double scaled = (value - coordinates.origin[column]) / coordinates.unit[column];
-        detail::require(std::abs(scaled) < 1e15, "row ", row, ", column ", column,
-                        " of the items is ", value,
-                        ", over 1e15 times further out than the model's scale");
+        if (!(std::abs(scaled) < 1e15)) {
+          detail::fail("row ", items.source_row(row), ", column ", column, " of the items is ",
+                       value, ", over 1e15 times further out than the model's scale");
+        }
         store(position[column], static_cast<Scalar>(scaled));
       };
       auto next = shifted.begin();
@@ -100,7 +101,7 @@ class Items {
   }
 
   /// by_feature += by_item X, for one strip.
-  SCA_FLATTEN void add_back(const Lanes<Scalar>* by_item, Lanes<Scalar>* by_feature) const {
+  SCA_KERNEL void add_back(const Lanes<Scalar>* by_item, Lanes<Scalar>* by_feature) const {
     constexpr Index block = 128;
     for (Index row = 0; dense_ && row < rows_; row += block) {
       detail::add_product(dense_->data() + row * columns_, 1, columns_, columns_,
@@ -133,8 +134,8 @@ class Items {
     return count;
   }
 
-  SCA_FLATTEN void project_rows(const Lanes<Scalar>* by_feature, Index begin, Index count,
-                                Lanes<Scalar>* out) const {
+  SCA_KERNEL void project_rows(const Lanes<Scalar>* by_feature, Index begin, Index count,
+                               Lanes<Scalar>* out) const {
     if (dense_) {
       std::fill_n(out, count, Lanes<Scalar>::Zero());
       detail::add_product(dense_->data() + begin * columns_, columns_, 1, count, columns_,

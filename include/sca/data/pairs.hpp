@@ -29,11 +29,15 @@ struct Pair {
 
 namespace detail {
 
+inline Edge edge_of(Index first, Index second) {
+  return {static_cast<std::int32_t>(first), static_cast<std::int32_t>(second)};
+}
+
 inline Edge checked_edge(Index first, Index second, Index position) {
   constexpr Index limit = std::numeric_limits<std::int32_t>::max();
   require(first >= 0 && second >= 0 && first < limit && second < limit, "pair ", position,
           " names rows ", first, " and ", second, ", but rows run from 0 to at most ", limit - 1);
-  return {static_cast<std::int32_t>(first), static_cast<std::int32_t>(second)};
+  return edge_of(first, second);
 }
 
 /// Refuses a list of pairs or edges that names a row outside the items.

@@ -44,16 +44,17 @@ class TfIdf {
     if (!*this) return items;
     detail::require(items.cols() == weights_.size(), "the items have ", items.cols(),
                     " features, but tf-idf has weights for ", weights_.size());
-    return {items.rows(), items.cols(), [this, items](Index row, ItemView::Row& cells) {
-              items.read(row, cells);
-              double squares = 0;
-              for (auto& [column, value] : cells) {
-                value = weigh(value, row, column);
-                squares += value * value;
-              }
-              const double scale = unit_scale(squares);
-              for (auto& cell : cells) cell.value *= scale;
-            }};
+    return items.with_reader([this, items](Index row, ItemView::Row& cells) {
+      items.read(row, cells);
+      const Index name = items.source_row(row);
+      double squares = 0;
+      for (auto& [column, value] : cells) {
+        value = weigh(value, name, column);
+        squares += value * value;
+      }
+      const double scale = unit_scale(squares);
+      for (auto& cell : cells) cell.value *= scale;
+    });
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sca/similarity/metric.hpp"
+#include "sca/support/transpose.hpp"
 
 namespace sca::detail {
 
@@ -22,8 +23,8 @@ class DiagonalKernel {
     weights_ = Strips<Scalar>(factors.cwiseAbs2(), components);
   }
 
-  void distances(const DiagonalKernel& seconds, std::span<const Edge> edges,
-                 Eigen::Ref<Matrix<Scalar>> out) const {
+  SCA_ONCE void distances(const DiagonalKernel& seconds, std::span<const Edge> edges,
+                          Eigen::Ref<Matrix<Scalar>> out) const {
     std::array<Lanes<Scalar>, block> sums;
     Matrix<Scalar> scratch = make_scratch(seconds.items_);
     for (Index strip = 0; strip < weights_.strips(); ++strip) {
@@ -39,8 +40,8 @@ class DiagonalKernel {
     }
   }
 
-  Matrix<Scalar> gradient(std::span<const Edge> edges, const Matrix<Scalar>& weights,
-                          int threads) const {
+  SCA_ONCE Matrix<Scalar> gradient(std::span<const Edge> edges, const Matrix<Scalar>& weights,
+                                   int threads) const {
     // Each fixed part of the pairs has a sum as wide as the items, so wide items get few parts.
     const Index count = std::ssize(edges);
     const Index work = count * (items_.cells() / items_.rows() + 1);
@@ -112,9 +113,9 @@ class DiagonalKernel {
     });
   }
 
-  SCA_FLATTEN void weigh(const Items<Scalar>& seconds, std::span<const Edge> edges,
-                         const Lanes<Scalar>* weights, Matrix<Scalar>& scratch,
-                         Lanes<Scalar>* sums) const {
+  SCA_KERNEL void weigh(const Items<Scalar>& seconds, std::span<const Edge> edges,
+                        const Lanes<Scalar>* weights, Matrix<Scalar>& scratch,
+                        Lanes<Scalar>* sums) const {
     if (scratch.cols() == block) {
       square_differences(seconds, edges, scratch);
       std::fill_n(sums, edges.size(), Lanes<Scalar>::Zero());
@@ -138,7 +139,7 @@ class DiagonalKernel {
       const Lanes<Scalar> own = cross_term(items_, first);  // This is -W u^2.
       for (Index i = begin; i < end; ++i) {
         sums[i] = cross_term(seconds, edges[i].second) - own;
-        if ((sums[i] * cancellation_limit + own).minCoeff() >= 0) continue;
+        if (least_lane<Scalar>(sums[i] * cancellation_limit + own) >= 0) continue;
         sums[i].setZero();
         for_each_square(seconds, edges[i], u,
                         [&](Index column, Scalar square) { sums[i] += weights[column] * square; });
@@ -146,8 +147,8 @@ class DiagonalKernel {
     });
   }
 
-  SCA_FLATTEN void collect(std::span<const Edge> edges, const Lanes<Scalar>* by_pair,
-                           Matrix<Scalar>& scratch, Lanes<Scalar>* sums) const {
+  SCA_KERNEL void collect(std::span<const Edge> edges, const Lanes<Scalar>* by_pair,
+                          Matrix<Scalar>& scratch, Lanes<Scalar>* sums) const {
     if (scratch.cols() == block) {
       square_differences(items_, edges, scratch);
       add_product(scratch.data(), 1, scratch.rows(), scratch.rows(), std::ssize(edges), by_pair,
@@ -163,7 +164,7 @@ class DiagonalKernel {
       Lanes<Scalar> total = Lanes<Scalar>::Zero();
       for (Index i = begin; i < end; ++i) {
         // The mean weight is about 1, but equal rows labelled dissimilar weigh a million.
-        if (by_pair[i].abs().maxCoeff() > cancellation_limit) {
+        if (least_lane<Scalar>(-by_pair[i].abs()) < -cancellation_limit) {
           for_each_square(items_, edges[i], u, [&](Index column, Scalar square) {
             sums[column] += by_pair[i] * square;
           });

@@ -73,7 +73,7 @@ class Inference {
   Component& operator[](Index component) { return components_[component]; }
   const Component& operator[](Index component) const { return components_[component]; }
 
-  SCA_FLATTEN void run() {
+  SCA_KERNEL void run() {
     // When every component is in its exponential tail, moving all distances closer by `shift`
     // multiplies the odds by e^shift and nothing else. So far pairs never underflow.
     shift.setZero();

@@ -96,9 +96,10 @@ class NoisyOr {
   template <PairList List>
   Vector<Scalar> log_odds(const ItemView& items, const List& pairs, int threads = 0) const {
     Vector<Scalar> result(std::ssize(pairs));
-    Scorer(*this, items, threads).score(pairs, [&](const Block& block, Index begin, Index count) {
-      result.segment(begin, count) = block.log_odds().head(count);
-    });
+    detail::score_pairs<MetricType, Local>(
+        *this, items, pairs, threads, [&](const Block& block, Index begin, Index count) {
+          result.segment(begin, count) = block.log_odds().head(count);
+        });
     return result;
   }
 
@@ -113,10 +114,11 @@ class NoisyOr {
     const Scorer scorer(*this, seconds, threads);
     const auto queries = scorer.prepare(firsts);
     RowMatrix<Scalar> result(firsts.rows(), seconds.rows());
-    detail::parallel_for(firsts.rows(), threads, [&](Index row) {
-      scorer.scan(queries, row, [&](const Block& block, Index begin, Index count) {
-        result.row(row).segment(begin, count) = block.log_odds().head(count);
-      });
+    scorer.for_each_batch(firsts.rows(), [&](std::span<const Index> rows) {
+      scorer.scan(queries, rows, 0, seconds.rows(),
+                  [&](const Block& block, Index query, Index begin, Index count) {
+                    result.row(rows[query]).segment(begin, count) = block.log_odds().head(count);
+                  });
     });
     return result;
   }

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "sca/similarity/metric.hpp"
 #include "sca/similarity/parameters.hpp"
+#include "sca/support/transpose.hpp"
 
 namespace sca::detail {
 
@@ -14,7 +16,7 @@ class PreparedItems {
   using Scalar = typename MetricType::Scalar;
   using Block = Inference<Scalar, Local>;
 
-  void prepare(const Items<Scalar>& items, const Parameters& parameters, int threads) {
+  SCA_ONCE void prepare(const Items<Scalar>& items, const Parameters& parameters, int threads) {
     components_ = parameters.components();
     kernel_.prepare(items, parameters.factors.cast<Scalar>(), components_, threads);
     if (!parameters.gated()) {
@@ -38,38 +40,37 @@ class PreparedItems {
   /// gates()(component, item). It has no strips if the model has no gates.
   const Strips<Scalar>& gates() const { return gates_; }
 
-  /// Runs `block` on the 16 edges from `begin`, whose distances are those rows of `distances`.
-  /// Lanes past the last edge hold finite values of no meaning.
-  SCA_FLATTEN void infer(const PreparedItems& seconds, std::span<const Edge> edges,
-                         const Matrix<Scalar>& distances, Index begin, Block& block) const {
+  /// Runs `block` on the first 16 of `edges`, whose distances start at that `row`. Lanes past the
+  /// last edge hold finite values of no meaning.
+  SCA_KERNEL void infer(const PreparedItems& seconds, std::span<const Edge> edges,
+                        const Matrix<Scalar>& distances, Index row, Block& block) const {
     for (Index strip = 0; strip < gates_.strips(); ++strip) {
-      std::array<Lanes<Scalar>, lane_count> both;
-      for (Index i = 0; i < lane_count; ++i) {
-        const Edge& edge = edges[std::min(begin + i, std::ssize(edges) - 1)];
-        both[i] = gates_[strip][edge.first] * seconds.gates_[strip][edge.second];
-      }
-      const Index width = std::min<Index>(lane_count, components_ - strip * lane_count);
-      for (Index lane = 0; lane < width; ++lane) {
-        for (Index i = 0; i < lane_count; ++i)
-          block[strip * lane_count + lane].gates[i] = both[i][lane];
-      }
+      const auto both = [&](Index i) {
+        const Edge& edge = edges[std::min(i, std::ssize(edges) - 1)];
+        return gates_[strip][edge.first] * seconds.gates_[strip][edge.second];
+      };
+      transpose<Scalar>(both, [&](int lane, const Lanes<Scalar>& gates) {
+        block[strip * lane_count + lane].gates = gates;
+      });
     }
     for (Index k = 0; k < components_; ++k) {
-      block[k].distance = distances.col(k).template segment<lane_count>(begin);
+      block[k].distance = distances.col(k).template segment<lane_count>(row);
     }
     block.run();
   }
 
-  /// Calls visit(begin, count) with `block` run on each 16 edges in turn.
-  template <class Visit>
-  void for_each_block(const PreparedItems& seconds, std::span<const Edge> edges, Block& block,
-                      const Visit& visit) const {
-    const Index count = std::ssize(edges);
-    Matrix<Scalar> distances = Matrix<Scalar>::Zero(padded_size(count), components_);
-    kernel_.distances(seconds.kernel_, edges, distances.topRows(count));
-    for (Index begin = 0; begin < count; begin += lane_count) {
-      infer(seconds, edges, distances, begin, block);
-      visit(begin, std::min<Index>(lane_count, count - begin));
+  /// Writes the distances of each of `firsts` to `count` consecutive items, `stride` rows apart.
+  SCA_ONCE void grid(const PreparedItems& seconds, std::span<const Index> firsts, Index begin,
+                     Index count, Index stride, Matrix<Scalar>& out) const {
+    if constexpr (requires { kernel_.grid(kernel_, firsts, begin, count, stride, out); }) {
+      kernel_.grid(seconds.kernel_, firsts, begin, count, stride, out);
+    } else {
+      std::vector<Edge> edges;
+      for (const Index first : firsts) {
+        for (Index i = 0; i < stride; ++i)
+          edges.push_back(edge_of(first, begin + std::min(i, count - 1)));
+      }
+      kernel_.distances(seconds.kernel_, edges, out.topRows(std::ssize(edges)));
     }
   }
 

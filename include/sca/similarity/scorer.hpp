@@ -1,7 +1,10 @@
 #pragma once
 
+#include <numeric>
+#include <span>
 #include <vector>
 
+#include "sca/similarity/ceiling.hpp"
 #include "sca/similarity/prepared_items.hpp"
 #include "sca/similarity/units.hpp"
 
@@ -29,7 +32,7 @@ class Scorer {
         parameters_(to_parameters(model.components(), model.calibration(), coordinates_)),
         items_(prepare(items)) {}
 
-  Prepared prepare(const ItemView& items) const {
+  SCA_ONCE Prepared prepare(const ItemView& items) const {
     Prepared prepared;
     prepared.prepare(Items<Scalar>(transform(items), coordinates_), parameters_, threads_);
     return prepared;
@@ -52,25 +55,52 @@ class Scorer {
       }
       Block block(parameters_.calibration);
       parameters_.configure(block);
-      items_.for_each_block(items_, edges, block,
-                            [&](Index begin, Index count) { visit(block, start + begin, count); });
+      Matrix<Scalar> distances = Matrix<Scalar>::Zero(Prepared::padded_size(total), block.size());
+      items_.kernel().distances(items_.kernel(), edges, distances.topRows(total));
+      for (Index begin = 0; begin < total; begin += lane_count) {
+        items_.infer(items_, std::span(edges).subspan(begin), distances, begin, block);
+        visit(block, start + begin, std::min<Index>(lane_count, total - begin));
+      }
     });
   }
 
-  /// Calls visit(block, first_item, count) for one of `queries` against each 16 items in turn.
+  /// Calls visit(block, query, first_item, count) for the items from `begin` to `end`, 16 at a
+  /// time and in order, against each of these `rows` of `queries`. `query` counts along `rows`.
+  /// All the rows visit a tile of the items while it is in the cache. It skips the items that a
+  /// query's entry in `ceilings` rules out, and a visit may change that entry.
   template <class Visit>
-  void scan(const Prepared& queries, Index query, const Visit& visit) const {
+  void scan(const Prepared& queries, std::span<const Index> rows, Index begin, Index end,
+            const Visit& visit, std::span<const Ceiling<Scalar, Local>> ceilings = {}) const {
     Block block(parameters_.calibration);
     parameters_.configure(block);
-    std::vector<Edge> edges;
-    for (Index start = 0; start < size_; start += batch) {
-      edges.resize(std::min(batch, size_ - start));
-      for (Index i = 0; i < std::ssize(edges); ++i) {
-        edges[i] = {static_cast<std::int32_t>(query), static_cast<std::int32_t>(start + i)};
+    const Index tile = std::min<Index>(128, Prepared::padded_size(end - begin));
+    // The spare rows keep the columns from falling on the same cache sets.
+    Matrix<Scalar> distances(tile * std::ssize(rows) + lane_count, block.size());
+    for (Index start = begin; start < end; start += tile) {
+      const Index count = std::min(tile, end - start);
+      queries.grid(items_, rows, start, count, tile, distances);
+      for (Index query = 0; query < std::ssize(rows); ++query) {
+        for (Index at = 0; at < count; at += lane_count) {
+          if (!ceilings.empty() && ceilings[query].rules_out(distances, query * tile + at))
+            continue;
+          const Index size = std::min<Index>(lane_count, count - at);
+          std::array<Edge, lane_count> edges;
+          for (Index i = 0; i < lane_count; ++i) edges[i] = edge_of(rows[query], start + at + i);
+          queries.infer(items_, std::span(edges).first(size), distances, query * tile + at, block);
+          visit(block, query, start + at, size);
+        }
       }
-      queries.for_each_block(items_, edges, block,
-                             [&](Index begin, Index count) { visit(block, start + begin, count); });
     }
+  }
+
+  /// Calls task(rows), from any thread, for runs of 0 to count - 1 that suit scan().
+  void for_each_batch(Index count, const std::function<void(std::span<const Index>)>& task) const {
+    const Index size = std::clamp<Index>(count / (4 * thread_count(threads_)), 1, 32);
+    parallel_ranges(count, size, threads_, [&](Index begin, Index total) {
+      std::vector<Index> rows(total);
+      std::iota(rows.begin(), rows.end(), begin);
+      task(rows);
+    });
   }
 
  private:
@@ -88,5 +118,24 @@ class Scorer {
   Parameters parameters_;
   Prepared items_;
 };
+
+/// Calls visit(block, begin, count), from any thread, for each 16 of `pairs`. Where the pairs are
+/// few, only their own items are read.
+template <class MetricType, class Local, class Model, class List, class Visit>
+void score_pairs(const Model& model, const ItemView& items, const List& pairs, int threads,
+                 const Visit& visit) {
+  check_rows(pairs, items.rows());
+  const Index count = std::ssize(pairs);
+  const bool few = 2 * count < items.rows();
+  std::vector<Edge> edges(count);
+  std::vector<Index> rows;
+  for (Index i = 0; i < count; ++i) {
+    const Edge edge = edge_of(pairs[i].first, pairs[i].second);
+    edges[i] = few ? edge_of(2 * i, 2 * i + 1) : edge;
+    if (few) rows.insert(rows.end(), {edge.first, edge.second});
+  }
+  Scorer<MetricType, Local>(model, few ? items.select(std::move(rows)) : items, threads)
+      .score(edges, visit);
+}
 
 }  // namespace sca::detail

@@ -8,11 +8,12 @@
 #include "sca/support/parallel.hpp"
 
 // Eigen's small expressions are fast only when inlined whole, which -O2 does not promise.
-#ifdef __GNUC__
 #define SCA_FLATTEN __attribute__((flatten))
-#else
-#define SCA_FLATTEN
-#endif
+
+// A long function is compiled once, and not again in each caller or in each user of
+// sca::precompiled.
+#define SCA_ONCE __attribute__((noinline))
+#define SCA_KERNEL SCA_ONCE SCA_FLATTEN
 
 namespace sca {
 
@@ -92,8 +93,8 @@ class Strips {
 /// Eigen's own product is not used, as it starts threads and orders its sums by their number.
 template <class Scalar, int tile = std::clamp<int>(
                             8 * EIGEN_MAX_STATIC_ALIGN_BYTES / sizeof(Lanes<Scalar>), 1, 8)>
-SCA_FLATTEN void add_product(const Scalar* a, Index i_step, Index t_step, Index count, Index depth,
-                             const Lanes<Scalar>* b, Lanes<Scalar>* out) {
+SCA_KERNEL void add_product(const Scalar* a, Index i_step, Index t_step, Index count, Index depth,
+                            const Lanes<Scalar>* b, Lanes<Scalar>* out) {
   Index i = 0;
   for (; i + tile <= count; i += tile) {
     [&]<std::size_t... n>(std::index_sequence<n...>) {

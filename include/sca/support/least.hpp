@@ -14,8 +14,9 @@ namespace sca::detail {
 template <class Value>
 class Least {
  public:
-  explicit Least(Index count) : count_(count) {
-    if (count == 0) bound_ = -bound_;
+  explicit Least(Index count, Value bound = std::numeric_limits<Value>::infinity())
+      : count_(count), bound_(bound) {
+    if (count == 0) bound_ = -std::numeric_limits<Value>::infinity();
   }
 
   /// Only a value below this can still be kept.
@@ -42,7 +43,7 @@ class Least {
   }
 
   Index count_;
-  Value bound_ = std::numeric_limits<Value>::infinity();
+  Value bound_;
   std::vector<std::pair<Value, std::int32_t>> kept_;
 };
 

@@ -13,8 +13,8 @@ template <class MetricType, class Local, PairList List>
 Eigen::MatrixXd signatures(const NoisyOr<MetricType, Local>& model, const ItemView& items,
                            const List& pairs, int threads = 0) {
   Eigen::MatrixXd result(pairs.size(), model.components().size());
-  detail::Scorer<MetricType, Local>(model, items, threads)
-      .score(pairs, [&](const auto& block, Index begin, Index count) {
+  detail::score_pairs<MetricType, Local>(
+      model, items, pairs, threads, [&](const auto& block, Index begin, Index count) {
         for (Index i = 0; i < count; ++i) {
           const double unshift = std::exp(-static_cast<double>(block.shift[i]));
           for (Index k = 0; k < block.size(); ++k)
@@ -54,8 +54,8 @@ Eigen::VectorXd component_shares(const NoisyOr<MetricType, Local>& model, const 
   }
   detail::require(similar.weight(true) > 0, "shares need at least one similar pair");
   Eigen::MatrixXd shares(similar.size(), model.components().size());
-  detail::Scorer<MetricType, Local>(model, items, threads)
-      .score(similar, [&](const auto& block, Index begin, Index count) {
+  detail::score_pairs<MetricType, Local>(
+      model, items, similar, threads, [&](const auto& block, Index begin, Index count) {
         for (Index k = 0; k < block.size(); ++k) {
           const auto share = block.share(k);
           for (Index i = 0; i < count; ++i)

@@ -56,20 +56,25 @@ class Classifier {
   template <class Visit>
   void score(const ItemView& queries, const Visit& visit) const {
     const auto prepared = scorer_.prepare(queries);
-    detail::parallel_for(queries.rows(), scorer_.threads(), [&](Index query) {
-      std::vector<detail::Least<Scalar>> best(classes().size(), detail::Least<Scalar>(matches_));
-      scorer_.scan(prepared, query, [&](const auto& block, Index begin, Index count) {
+    const Index count = std::ssize(classes());
+    scorer_.for_each_batch(queries.rows(), [&](std::span<const Index> rows) {
+      std::vector<detail::Least<Scalar>> best(rows.size() * count, detail::Least<Scalar>(matches_));
+      const auto offer = [&](const auto& block, Index query, Index begin, Index size) {
         const Lanes<Scalar> log_odds = block.log_odds();
-        for (Index i = 0; i < count; ++i) {
+        for (Index i = 0; i < size; ++i) {
           const int label = labels_.classes()[begin + i];
-          if (label >= 0) best[label].offer(-log_odds[i], begin + i);
+          if (label >= 0) best[query * count + label].offer(-log_odds[i], begin + i);
         }
-      });
-      Eigen::VectorXd scores(best.size());
-      for (Index c = 0; c < scores.size(); ++c) {
-        scores[c] = log_sum(best[c].sorted(), -1) - log_sum(best[c].sorted(), 1);
+      };
+      scorer_.scan(prepared, rows, 0, scorer_.size(), offer);
+      for (Index query = 0; query < std::ssize(rows); ++query) {
+        Eigen::VectorXd scores(count);
+        for (Index c = 0; c < count; ++c) {
+          const auto& matches = best[query * count + c].sorted();
+          scores[c] = log_sum(matches, -1) - log_sum(matches, 1);
+        }
+        visit(rows[query], scores);
       }
-      visit(query, scores);
     });
   }
 

@@ -76,13 +76,12 @@ class Labels {
     const auto distances_in = [&](const ItemView& pool) -> detail::PoolDistances {
       const auto scorer = std::make_shared<detail::Scorer<MetricType, Local>>(model, pool, threads);
       return [scorer](Index first, Lanes<float>* distances) {
-        for (Index lane = 0; lane < std::min<Index>(lane_count, scorer->size() - first); ++lane) {
-          scorer->scan(scorer->items(), first + lane,
-                       [&](const auto& block, Index at, Index count) {
-                         for (Index i = 0; i < count; ++i)
-                           distances[at + i][lane] = -block.raw_log_odds[i];
-                       });
-        }
+        std::vector<Index> rows(std::min<Index>(lane_count, scorer->size() - first));
+        std::iota(rows.begin(), rows.end(), first);
+        const auto visit = [&](const auto& block, Index lane, Index at, Index count) {
+          for (Index i = 0; i < count; ++i) distances[at + i][lane] = -block.raw_log_odds[i];
+        };
+        scorer->scan(scorer->items(), rows, 0, scorer->size(), visit);
       };
     };
     return detail::mine(items, classes_, neighbors_.value_or(Neighbors()), distances_in, threads);

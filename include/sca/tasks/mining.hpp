@@ -1,13 +1,16 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "sca/data/items.hpp"
 #include "sca/data/pairs.hpp"
 #include "sca/support/least.hpp"
 #include "sca/support/random.hpp"
+#include "sca/support/transpose.hpp"
 
 namespace sca {
 
@@ -64,6 +67,37 @@ inline std::vector<std::vector<Index>> make_pools(const std::vector<int>& classe
   return pools;
 }
 
+/// For each lane, the `count` items at the least of distance(item), if that is below `far`.
+/// The least values of separate groups of items bound that count-th least from above, and so
+/// nearly every item is turned away in all lanes at once.
+template <class Distance>
+SCA_FLATTEN std::vector<Least<float>> nearest_in_lanes(Index items, Index count, float far,
+                                                       const Distance& distance) {
+  const Index groups = std::min(items, 2 * count + 8);
+  std::vector<Lanes<float>> least(groups, Lanes<float>::Constant(far));
+  for (Index begin = 0; begin < items; begin += groups) {
+    for (Index i = 0; i < std::min(groups, items - begin); ++i)
+      least[i] = least[i].min(distance(begin + i));
+  }
+  Lanes<float> bounds = Lanes<float>::Constant(far);
+  std::vector<Least<float>> nearest;
+  std::vector<float> values(groups);
+  for (Index lane = 0; lane < lane_count; ++lane) {
+    if (count < groups) {
+      for (Index i = 0; i < groups; ++i) values[i] = least[i][lane];
+      std::nth_element(values.begin(), values.begin() + count - 1, values.end());
+      bounds[lane] = std::nextafter(values[count - 1], far);
+    }
+    nearest.emplace_back(count, bounds[lane]);
+  }
+  for (Index item = 0; item < items; ++item) {
+    const Lanes<float> distances = distance(item);
+    if (least_lane<float>(distances - bounds) > 0) continue;
+    for (Index lane = 0; lane < lane_count; ++lane) nearest[lane].offer(distances[lane], item);
+  }
+  return nearest;
+}
+
 /// Pairs each item with its nearest neighbours. `classes` is negative for an unlabelled row.
 inline Pairs mine(const ItemView& items, const std::vector<int>& classes,
                   const Neighbors& neighbors,
@@ -73,25 +107,30 @@ inline Pairs mine(const ItemView& items, const std::vector<int>& classes,
   for (const std::vector<Index>& pool : make_pools(classes, random)) {
     const PoolDistances measure = distances_in(items.select(pool));
     const Index size = std::ssize(pool);
-    std::vector<int> pool_classes(size);
-    for (Index i = 0; i < size; ++i) pool_classes[i] = classes[pool[i]];
+    // Classes are numbered afresh, so that a float holds them exactly.
+    std::map<int, float> numbers;
+    std::vector<float> kinds(size + lane_count);
+    for (Index i = 0; i < size; ++i)
+      kinds[i] = numbers.emplace(classes[pool[i]], numbers.size()).first->second;
 
     std::vector<std::vector<Pair>> found(size);
     parallel_ranges(size, lane_count, threads, [&](Index first, Index count) {
-      std::vector<Lanes<float>> distances(size);
+      constexpr float far = 1e30F;
+      std::vector<Lanes<float>> distances(size, Lanes<float>::Zero());
       measure(first, distances.data());
-      for (Index lane = 0; lane < count; ++lane) {
-        const Index anchor = first + lane;
-        Least<float> nearest[] = {Least<float>(neighbors.dissimilar),
-                                  Least<float>(neighbors.similar)};
-        for (Index i = 0; i < size; ++i) {
-          if (i != anchor)
-            nearest[pool_classes[i] == pool_classes[anchor]].offer(distances[i][lane], i);
-        }
-        for (const bool similar : {true, false}) {
-          for (const auto& [distance, i] : nearest[similar].sorted()) {
-            found[anchor].push_back({static_cast<std::int32_t>(pool[anchor]),
-                                     static_cast<std::int32_t>(pool[i]), similar});
+      for (Index lane = 0; lane < count; ++lane) distances[first + lane][lane] = 2 * far;
+      const Lanes<float> own = Eigen::Map<const Lanes<float>>(&kinds[first]);
+      for (const bool similar : {true, false}) {
+        const auto distance = [&, wanted_gap = similar ? 0.F : 1.F](Index item) -> Lanes<float> {
+          return distances[item] +
+                 ((own - kinds[item]).abs().min(1.F) - wanted_gap).abs() * (2 * far);
+        };
+        auto nearest = nearest_in_lanes(size, similar ? neighbors.similar : neighbors.dissimilar,
+                                        far, distance);
+        for (Index lane = 0; lane < count; ++lane) {
+          for (const auto& neighbor : nearest[lane].sorted()) {
+            const Edge edge = edge_of(pool[first + lane], pool[neighbor.second]);
+            found[first + lane].push_back({edge.first, edge.second, similar});
           }
         }
       }

@@ -7,7 +7,8 @@
 
 namespace sca {
 
-/// Principal components, from the covariance matrix.
+/// Principal components, from the covariance matrix. As a template it is compiled only if used.
+template <class = void>
 class Pca {
  public:
   static constexpr Index max_features = 4096;

@@ -82,18 +82,33 @@ class SearchIndex {
     detail::require(component >= 0 && component < components, "there is no component ", component,
                     ": the model has ", components);
     std::vector<std::vector<Hit>> hits(rows.size());
-    detail::parallel_for(std::ssize(rows), scorer_.threads(), [&](Index query) {
-      detail::Least<Scalar> best(std::min(options.top, size()));
-      scorer_.scan(queries, rows[query], [&](const Block& block, Index begin, Index count) {
-        const Lanes<Scalar> keys =
-            options.component ? -strength(block, component) : -block.raw_log_odds;
+    scorer_.for_each_batch(std::ssize(rows), [&](std::span<const Index> batch) {
+      std::vector best(batch.size(), detail::Least<Scalar>(std::min(options.top, size())));
+      std::vector<detail::Ceiling<Scalar, Local>> ceilings(batch.size());
+      const auto offer = [&](const Block& block, Index query, Index begin, Index count) {
+        const Lanes<Scalar> keys = options.component ? Lanes<Scalar>(-strength(block, component))
+                                                     : Lanes<Scalar>(-block.raw_log_odds);
+        const Scalar bound = best[query].bound();
+        if (detail::least_lane(keys) >= bound) return;
         for (Index i = 0; i < count; ++i) {
-          if (keys[i] < best.bound() && !(exclude && exclude(query, begin + i))) {
-            best.offer(keys[i], begin + i);
+          if (keys[i] < best[query].bound() && !(exclude && exclude(batch[query], begin + i))) {
+            best[query].offer(keys[i], begin + i);
           }
         }
-      });
-      hits[query] = describe(queries, rows[query], best, options);
+        if (best[query].bound() == bound) return;
+        const double score = -best[query].bound();
+        const double probability = options.component
+                                       ? std::exp(score) * block[component].reliability
+                                       : detail::sigmoid(score);
+        ceilings[query].aim_at(block, probability, options.component);
+      };
+      scorer_.scan(queries, std::span(rows).subspan(batch[0], batch.size()), 0, size(), offer,
+                   ceilings);
+      for (std::size_t query = 0; query < batch.size(); ++query) {
+        for (const auto& [key, item] : best[query].sorted()) {
+          hits[batch[query]].push_back(describe(queries, rows[batch[query]], item, options));
+        }
+      }
     });
     return hits;
   }
@@ -105,27 +120,17 @@ class SearchIndex {
     return (probability * block[k].gates).log() - (block[k].distance - within);
   }
 
-  std::vector<Hit> describe(const Prepared& queries, Index row, detail::Least<Scalar>& best,
-                            const SearchOptions& options) const {
-    std::vector<Edge> edges;
-    for (const auto& [key, item] : best.sorted()) {
-      edges.push_back({static_cast<std::int32_t>(row), item});
-    }
-    Block block(scorer_.parameters().calibration);
-    scorer_.parameters().configure(block);
-    std::vector<Hit> hits;
-    queries.for_each_block(scorer_.items(), edges, block, [&](Index begin, Index count) {
-      const Lanes<Scalar> log_odds = block.log_odds();
-      for (Index i = 0; i < count; ++i) {
-        Index strongest = 0;
-        for (Index k = 1; k < block.size(); ++k) {
-          if (block[k].fires[i] > block[strongest].fires[i]) strongest = k;
-        }
-        hits.push_back({edges[begin + i].second, detail::sigmoid(double{log_odds[i]}), log_odds[i],
-                        options.component.value_or(strongest)});
+  Hit describe(const Prepared& queries, Index row, Index item, const SearchOptions& options) const {
+    Hit hit;
+    scorer_.scan(queries, std::span(&row, 1), item, item + 1, [&](const Block& block, auto...) {
+      Index strongest = 0;
+      for (Index k = 1; k < block.size(); ++k) {
+        if (block[k].fires[0] > block[strongest].fires[0]) strongest = k;
       }
+      const double log_odds = block.log_odds()[0];
+      hit = {item, detail::sigmoid(log_odds), log_odds, options.component.value_or(strongest)};
     });
-    return hits;
+    return hit;
   }
 
   Scorer scorer_;

@@ -31,7 +31,8 @@ struct SyntheticData {
 /// Standard normal items, and metrics that are each one random block on the diagonal, joined by a
 /// plain OR with biases of 0. A pair is similar if its probability is over a half. The metrics
 /// share one scale, chosen so that 35% of the pairs are similar.
-inline SyntheticData make_synthetic(const SyntheticOptions& options = {}) {
+template <class = void>  // So that it is compiled only if used.
+SyntheticData make_synthetic(const SyntheticOptions& options = {}) {
   const Index count = options.components;
   detail::require(count >= 1 && options.features >= count,
                   "synthetic data needs a component, and at least one feature for each");

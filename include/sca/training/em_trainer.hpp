@@ -2,9 +2,8 @@
 
 #include <utility>
 
-#include "sca/similarity/noisy_or.hpp"
 #include "sca/training/em.hpp"
-#include "sca/training/kernel_likelihood.hpp"
+#include "sca/training/resumed.hpp"
 #include "sca/training/start.hpp"
 
 namespace sca {
@@ -51,31 +50,26 @@ class EMTrainer {
     const Calibration& calibration = model.calibration();
     detail::require(!model.gated() && calibration.slope == 1 && calibration.offset == 0,
                     "EM cannot train gates or calibration: use SCAModel with warm_start");
-    detail::check_width(items, model.features());
     detail::check(items, pairs);
-    const ItemView scaled = model.tfidf()(items);
-    const Scaling scaling = model.tfidf() ? Scaling::tfidf : Scaling::standardize;
-    const auto coordinates = detail::training_coordinates<Scalar>(scaled, scaling);
-    Likelihood likelihood(scaled, coordinates, pairs, options_.threads);
-    detail::Parameters parameters = to_parameters(model.components(), calibration, coordinates);
+    const detail::Resumed<MetricType, Local> resumed(model, items, {});
+    Likelihood likelihood = resumed.likelihood(pairs, options_.threads);
+    detail::Parameters parameters = resumed.parameters();
 
     const Penalties& penalties = options_.penalties;
     FitReport report;
     report.stop = detail::run_em({likelihood, penalties, monitor}, maximize_, options_.rounds,
                                  options_.tolerance, parameters, report.history);
     drop_features(penalties, parameters);
-    model =
-        Model(detail::to_components<MetricType, Local>(parameters, coordinates, model.components()),
-              {}, model.tfidf());
-    report.chosen = {parameters.components(),
-                     parameters.rank(),
-                     false,
-                     scaling,
-                     penalties.ridge,
-                     penalties.disjointness,
-                     penalties.sparsity,
-                     parameters.reliabilities.minCoeff() < 1,
-                     Recipe::paper};
+    model = resumed.model(parameters);
+    report.chosen = {.components = parameters.components(),
+                     .rank = parameters.rank(),
+                     .gates = false,
+                     .scaling = resumed.scaling(),
+                     .ridge = penalties.ridge,
+                     .disjointness = penalties.disjointness,
+                     .sparsity = penalties.sparsity,
+                     .noisy = parameters.reliabilities.minCoeff() < 1,
+                     .recipe = Recipe::paper};
     report.evaluations = monitor.evaluations();
     report.seconds = monitor.seconds();
     return report;

@@ -55,6 +55,7 @@ inline std::optional<Division> divide(const Pairs& pairs, const Pairs* unmined, 
   if (holdout == Holdout::pairs) {
     Split split = split_by_pair(pairs, 0.1, seed);
     division = {std::move(split.training), thin(split.held_out, most_validation_pairs)};
+    if (unmined) division.calibration = split_by_pair(*unmined, 0.1, seed).held_out;
   } else {
     const std::vector<bool> marks = choose_items(pairs, 0.2, seed);
     if (std::count(marks.begin(), marks.end(), true) < 10) return std::nullopt;

@@ -17,13 +17,13 @@ class KernelLikelihood final : public Likelihood {
  public:
   using Scalar = typename MetricType::Scalar;
 
-  KernelLikelihood(const ItemView& items, const Coordinates& coordinates, const Pairs& pairs,
-                   int threads)
+  SCA_ONCE KernelLikelihood(const ItemView& items, const Coordinates& coordinates,
+                            const Pairs& pairs, int threads)
       : pairs_(items, coordinates, pairs), threads_(threads) {}
 
   Index features() const override { return pairs_.items.cols(); }
 
-  double loss(const Parameters& parameters, Parameters* gradient) override {
+  SCA_ONCE double loss(const Parameters& parameters, Parameters* gradient) override {
     measure(parameters);
     const Index components = parameters.components();
     const Strips<Scalar>& gates = prepared_.gates();
@@ -38,13 +38,14 @@ class KernelLikelihood final : public Likelihood {
       infer(begin, block);
       const Values weight = weights(begin);
       const Values sign = signs(weight);
-      // The loss is softplus(error). Past 30 that is the error itself.
+      // The loss is softplus(error), but see gross_error.
       const Values error = -sign * block.log_odds();
-      const Values odds = error.min(Scalar(30)).exp();
-      sums[0] += weight.abs() * ((odds + Scalar(1)).log() + (error - Scalar(30)).max(Scalar(0)));
+      const Values odds = error.min(gross).exp();
+      const Values excess = (error / gross).max(Scalar(1));
+      sums[0] += weight.abs() * ((odds + Scalar(1)).log() + excess.log() * gross);
       if (!gradient) return;
 
-      const Values by_log_odds = -weight * odds / (odds + Scalar(1));
+      const Values by_log_odds = -weight * odds / ((odds + Scalar(1)) * excess);
       sums[1] += by_log_odds * block.raw_log_odds;
       sums[2] += by_log_odds;
       const Values by_raw = by_log_odds * slope / block.similar;
@@ -72,7 +73,7 @@ class KernelLikelihood final : public Likelihood {
     return means[0];
   }
 
-  Expectation expect(const Parameters& parameters) override {
+  SCA_ONCE Expectation expect(const Parameters& parameters) override {
     measure(parameters);
     const Index components = parameters.components();
     posteriors_.resize(table_.rows(), components);
@@ -95,7 +96,7 @@ class KernelLikelihood final : public Likelihood {
     return {means[0], (means.segment(1, components) / fired).min(1.0)};
   }
 
-  double expected_loss(const Parameters& parameters, Parameters& gradient) override {
+  SCA_ONCE double expected_loss(const Parameters& parameters, Parameters& gradient) override {
     measure(parameters);
     const Index components = parameters.components();
     const auto visit = [&](Index, Index begin, Block& block, Values* sums) {
@@ -120,7 +121,7 @@ class KernelLikelihood final : public Likelihood {
     return means[0];
   }
 
-  Eigen::MatrixXd matrix_gradient() override {
+  SCA_ONCE Eigen::MatrixXd matrix_gradient() override {
     // The gradient in L is 2 L times the gradient in M, so take it at L = I.
     const Index features = pairs_.items.cols();
     Matrix<Scalar> identities = Matrix<Scalar>::Zero(table_.cols() * features, features);
@@ -130,15 +131,16 @@ class KernelLikelihood final : public Likelihood {
     return factor_gradient(kernel) / 2;
   }
 
-  Eigen::VectorXd mean_distances(const Parameters& parameters) override {
+  SCA_ONCE Eigen::VectorXd mean_distances(const Parameters& parameters, double cap) override {
     measure(parameters);
     const auto visit = [&](Index, Index begin, Block& block, Values* sums) {
-      for (Index k = 0; k < block.size(); ++k) sums[k] += weights(begin).abs() * cells(begin, k);
+      for (Index k = 0; k < block.size(); ++k)
+        sums[k] += weights(begin).abs() * cells(begin, k).min(static_cast<Scalar>(cap));
     };
     return average(parameters, parameters.components(), max_parts, visit);
   }
 
-  Eigen::MatrixXd shares(const Parameters& parameters) override {
+  SCA_ONCE Eigen::MatrixXd shares(const Parameters& parameters) override {
     measure(parameters);
     const Index components = parameters.components();
     const auto visit = [&](Index, Index begin, Block& block, Values* sums) {
@@ -154,7 +156,7 @@ class KernelLikelihood final : public Likelihood {
     return Eigen::Map<const Eigen::MatrixXd>(means.data(), components, components) / means.sum();
   }
 
-  Scores scores(const Parameters& parameters) override {
+  SCA_ONCE Scores scores(const Parameters& parameters) override {
     measure(parameters);
     Vector<Scalar> log_odds(table_.rows());
     average(parameters, 0, max_parts, [&](Index, Index begin, Block& block, Values*) {
@@ -165,11 +167,11 @@ class KernelLikelihood final : public Likelihood {
             pairs_.weights.head(pairs_.size()).template cast<double>()};
   }
 
-  Eigen::MatrixXd agreement(const Eigen::MatrixXd& directions) override {
+  SCA_ONCE Eigen::MatrixXd agreement(const Eigen::MatrixXd& directions) override {
     return pairs_.agreement(directions, threads_);
   }
 
-  Eigen::MatrixXd project(const Eigen::MatrixXd& directions) override {
+  SCA_ONCE Eigen::MatrixXd project(const Eigen::MatrixXd& directions) override {
     const Index count = directions.rows();
     return pairs_.project(directions, threads_).matrix(count, count).template cast<double>();
   }
@@ -178,6 +180,7 @@ class KernelLikelihood final : public Likelihood {
   using Values = Lanes<Scalar>;
   using Block = Inference<Scalar, Local>;
 
+  static constexpr auto gross = static_cast<Scalar>(gross_error);
   static constexpr Index max_parts = 32;
   static constexpr Index pairs_a_sum = 2048;  ///< Then a sum moves from Scalar to double.
 
@@ -205,7 +208,10 @@ class KernelLikelihood final : public Likelihood {
   }
 
   void infer(Index begin, Block& block) const {
-    prepared_.infer(prepared_, pairs_.edges, table_, begin, block);
+    // The processor follows only a few of the table's columns by itself.
+    const Index ahead = std::min(begin + 4 * lane_count, table_.rows() - 1);
+    for (Index k = 0; k < table_.cols(); ++k) __builtin_prefetch(&table_(ahead, k));
+    prepared_.infer(prepared_, std::span(pairs_.edges).subspan(begin), table_, begin, block);
   }
 
   Index part_count(Index wanted) const {
@@ -247,15 +253,15 @@ class KernelLikelihood final : public Likelihood {
                         Strips<Scalar>& by_item) const {
     const Index count = std::min<Index>(lane_count, pairs_.size() - begin);
     for (Index strip = 0; strip < by_item.strips(); ++strip) {
-      std::array<Values, lane_count> by_pair;
-      by_pair.fill(Values::Zero());
-      for (Index k = strip * lane_count; k < std::min(components, (strip + 1) * lane_count); ++k) {
-        for (Index i = 0; i < lane_count; ++i) by_pair[i][k % lane_count] = values[k][i];
-      }
-      for (Index i = 0; i < count; ++i) {
-        by_item[strip][pairs_.edges[begin + i].first] += by_pair[i];
-        by_item[strip][pairs_.edges[begin + i].second] += by_pair[i];
-      }
+      const auto of_component = [&](int lane) -> Values {
+        const Index k = strip * lane_count + lane;
+        return k < components ? values[k] : Values::Zero();
+      };
+      transpose<Scalar>(of_component, [&](int i, const Values& of_pair) {
+        if (i >= count) return;
+        by_item[strip][pairs_.edges[begin + i].first] += of_pair;
+        by_item[strip][pairs_.edges[begin + i].second] += of_pair;
+      });
     }
   }
 

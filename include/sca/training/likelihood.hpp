@@ -10,16 +10,24 @@ struct Expectation {
   Eigen::VectorXd reliabilities;  ///< Their exact EM update.
 };
 
-/// A set of labelled pairs, as the optimisers see it. Losses are negative log-likelihoods, averaged
-/// over the pairs' weights. The interface hides the metric, so training is compiled only once.
-class Likelihood {
+/// Past log-odds this far on the wrong side, a pair's loss grows only as their logarithm. Otherwise
+/// one similar pair that is very far apart would outweigh all the rest. EM's losses are exact.
+inline constexpr double gross_error = 16;
+
+/// The negative log-likelihood of some pairs, averaged over their weights.
+class Loss {
  public:
-  virtual ~Likelihood() = default;
+  virtual ~Loss() = default;
 
-  virtual Index features() const = 0;
-
-  /// The marginal loss, and its gradient if that is asked for.
+  /// Also sets the gradient if that is asked for.
   virtual double loss(const Parameters& parameters, Parameters* gradient) = 0;
+};
+
+/// A set of labelled pairs, as fitting sees it. The interface hides the metric, so that fitting is
+/// compiled only once.
+class Likelihood : public Loss {
+ public:
+  virtual Index features() const = 0;
 
   /// The E-step, for a model with no gates and no calibration.
   virtual Expectation expect(const Parameters& parameters) = 0;
@@ -32,8 +40,8 @@ class Likelihood {
   /// only, and must directly follow the call that found the gradient in the factors.
   virtual Eigen::MatrixXd matrix_gradient() = 0;
 
-  /// Each component's mean distance.
-  virtual Eigen::VectorXd mean_distances(const Parameters& parameters) = 0;
+  /// Each component's mean distance, with none counted as more than `cap`.
+  virtual Eigen::VectorXd mean_distances(const Parameters& parameters, double cap) = 0;
 
   /// The mean over similar pairs of share_k * share_l. Row k sums to component k's mean share.
   virtual Eigen::MatrixXd shares(const Parameters& parameters) = 0;

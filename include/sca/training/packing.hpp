@@ -40,6 +40,12 @@ inline Eigen::VectorXd flatten(const Parameters& parameters, Moving moving) {
   return x;
 }
 
+inline void unflatten(const Eigen::VectorXd& x, Moving moving, Parameters& parameters) {
+  for_each_run(parameters, moving, [&](Index position, double* values, Index count) {
+    std::copy_n(x.data() + position, count, values);
+  });
+}
+
 inline Eigen::VectorXd pack(Parameters parameters, Moving moving) {
   for (double& bias : parameters.biases) {
     bias = bias_limit * std::atanh(std::clamp(bias / bias_limit, -1 + 1e-15, 1 - 1e-15));
@@ -50,9 +56,7 @@ inline Eigen::VectorXd pack(Parameters parameters, Moving moving) {
 }
 
 inline void unpack(const Eigen::VectorXd& x, Moving moving, Parameters& parameters) {
-  for_each_run(parameters, moving, [&](Index position, double* values, Index count) {
-    std::copy_n(x.data() + position, count, values);
-  });
+  unflatten(x, moving, parameters);
   for (double& bias : parameters.biases) bias = bias_limit * std::tanh(bias / bias_limit);
   if (moving == Moving::everything) {
     for (double& tau : parameters.reliabilities) tau = sigmoid(tau);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <numeric>
 #include <vector>
 
@@ -8,7 +9,8 @@
 
 namespace sca::detail {
 
-/// Pairs laid out for the kernel: sorted by first item, over only the items that they name.
+/// Pairs laid out for the kernel: over only the items that they name, sorted, with the lower row
+/// first, and with the copies of a pair merged.
 template <class Scalar>
 struct PairSet {
   Items<Scalar> items;
@@ -16,9 +18,7 @@ struct PairSet {
   /// Negative for dissimilar pairs, with a mean size of 1, and padded with zeros to whole lanes.
   Vector<Scalar> weights;
 
-  PairSet(const ItemView& all_items, const Coordinates& coordinates, const Pairs& pairs)
-      : edges(pairs.size()),
-        weights(Vector<Scalar>::Zero(divide_up(pairs.size(), lane_count) * lane_count)) {
+  PairSet(const ItemView& all_items, const Coordinates& coordinates, const Pairs& pairs) {
     std::vector<std::int32_t> position(all_items.rows(), -1);
     for (const Pair& pair : pairs) position[pair.first] = position[pair.second] = 0;
     std::vector<Index> used;
@@ -29,16 +29,23 @@ struct PairSet {
     }
     items = Items<Scalar>(all_items.select(used), coordinates);
 
-    // A counting sort, which takes linear time and keeps the order within a run.
-    std::vector<Index> next(used.size() + 1, 0);
-    for (const Pair& pair : pairs) ++next[position[pair.first] + 1];
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    const double unit =
-        static_cast<double>(pairs.size()) / (pairs.weight(true) + pairs.weight(false));
-    for (const Pair& pair : pairs) {
-      const Index at = next[position[pair.first]]++;
-      edges[at] = {position[pair.first], position[pair.second]};
-      weights[at] = static_cast<Scalar>(pair.weight * (pair.similar ? unit : -unit));
+    const std::vector<Pair> sorted = sort(pairs, position, items.rows());
+    const auto is_new = [&](std::size_t i) {
+      return i == 0 || sorted[i].first != sorted[i - 1].first ||
+             key(sorted[i]) != key(sorted[i - 1]);
+    };
+    Index count = 0;
+    for (std::size_t i = 0; i < sorted.size(); ++i) count += is_new(i);
+
+    edges.reserve(count);
+    weights.setZero(divide_up(count, lane_count) * lane_count);
+    const double unit = static_cast<double>(count) / (pairs.weight(true) + pairs.weight(false));
+    double weight = 0;
+    for (std::size_t i = 0; i < sorted.size(); ++i) {
+      const Pair& pair = sorted[i];
+      if (is_new(i)) edges.push_back({pair.first, pair.second});
+      weight = (is_new(i) ? 0 : weight) + pair.weight;
+      weights[size() - 1] = static_cast<Scalar>(weight * (pair.similar ? unit : -unit));
     }
   }
 
@@ -65,6 +72,30 @@ struct PairSet {
       }
     });
     return items.back(collected, threads).matrix(count, count).template cast<double>();
+  }
+
+ private:
+  static Index key(const Pair& pair) { return 2 * Index{pair.second} + pair.similar; }
+
+  /// Renumbers the items by `position`. A counting sort makes the runs, which are then short.
+  static std::vector<Pair> sort(const Pairs& pairs, const std::vector<std::int32_t>& position,
+                                Index items) {
+    const auto edge_in = [&](const Pair& pair) {
+      return unordered(position[pair.first], position[pair.second]);
+    };
+    std::vector<Index> next(items + 1, 0);
+    for (const Pair& pair : pairs) ++next[edge_in(pair).first + 1];
+    std::partial_sum(next.begin(), next.end(), next.begin());
+    std::vector<Pair> sorted(pairs.size());
+    for (const Pair& pair : pairs) {
+      const Edge edge = edge_in(pair);
+      sorted[next[edge.first]++] = {edge.first, edge.second, pair.similar, pair.weight};
+    }
+    for (Index item = 0, begin = 0; item < items; begin = next[item++]) {
+      std::sort(sorted.begin() + begin, sorted.begin() + next[item],
+                [](const Pair& a, const Pair& b) { return key(a) < key(b); });
+    }
+    return sorted;
   }
 };
 

@@ -12,6 +12,7 @@ namespace sca {
 struct ProjectedGradientStep {
   int iterations = 10;
 
+  template <class = void>  // So that it is compiled only if used.
   void operator()(const detail::ExpectedObjective& objective,
                   detail::Parameters& parameters) const {
     detail::require(parameters.rank() >= parameters.features(),
@@ -38,6 +39,7 @@ struct ProjectedGradientStep {
   }
 
  private:
+  template <class = void>
   static detail::Parameters descend(const Penalties& penalties, detail::Parameters parameters,
                                     const Eigen::MatrixXd& by_matrices,
                                     const Eigen::VectorXd& by_biases, double step) {

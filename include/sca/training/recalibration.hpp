@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "sca/training/likelihood.hpp"
 
@@ -29,14 +31,18 @@ inline Verdict recalibrate(const Likelihood::Scores& scores, Calibration correct
   Eigen::ArrayXd wrong;
   const auto judge = [&](const Calibration& c, Verdict& verdict) {
     const Eigen::ArrayXd error = -signs * (c.slope * z + c.offset);
-    const Eigen::ArrayXd odds = error.min(30).max(-60).exp();
-    wrong = odds / (1 + odds);
+    // A gross error counts no further, and so does not pull.
+    const Eigen::ArrayXd odds = error.min(gross_error).max(-60).exp();
+    wrong = (error < gross_error).select(odds / (1 + odds), 0);
     verdict.correction = c;
-    verdict.losses = weights * ((1 + odds).log() + (error - 30).max(0));
+    verdict.losses = weights * (1 + odds).log();
     verdict.loss = verdict.losses.mean();
     return verdict.losses.sum() + prior * (c.slope - std::log(c.slope) + c.offset * c.offset / 8);
   };
 
+  // Gross errors give no direction, so start where they are rare.
+  const Eigen::ArrayXd start = -signs * (correction.slope * z + correction.offset);
+  if (50 * (start > gross_error).count() > z.size()) correction = {1 / (1 + z.abs().mean()), 0};
   Verdict best;
   double value = judge(correction, best);
   for (int iteration = 0; iteration < 30; ++iteration) {
@@ -65,13 +71,19 @@ inline Verdict recalibrate(const Likelihood::Scores& scores, Calibration correct
   return best;
 }
 
-/// The map that gives log-odds `from` the mean and the spread of `to`.
+/// The map that gives log-odds `from` the mean and the spread of `to`, outliers aside.
 inline Calibration match_moments(const Eigen::VectorXd& from, const Eigen::VectorXd& to) {
-  const auto spread = [](const Eigen::VectorXd& z) {
-    return (z.array() - z.mean()).matrix().norm();
+  const auto moments = [](Eigen::ArrayXd z) {
+    const Index tail = z.size() / 100;
+    std::sort(z.data(), z.data() + z.size());
+    z.head(tail) = z[tail];
+    z.tail(tail) = z[z.size() - 1 - tail];
+    return std::pair(z.mean(), std::sqrt((z - z.mean()).square().mean()) + 1e-6);
   };
-  const double slope = (spread(to) + 1e-6) / (spread(from) + 1e-6);
-  return {slope, to.mean() - slope * from.mean()};
+  const auto [from_mean, from_spread] = moments(from);
+  const auto [to_mean, to_spread] = moments(to);
+  const double slope = to_spread / from_spread;
+  return {slope, to_mean - slope * from_mean};
 }
 
 /// Whether `a` has the lower loss by more than chance would explain, and by enough to matter.

@@ -65,22 +65,21 @@ class Fit {
     // A model that is trained further may have seen any item, so none can be held out from it.
     const Holdout holdout = options_.holdout.value_or(warm ? Holdout::none : guidance_.holdout);
     const bool own_validation = !options_.validation.empty();
-    const auto division =
-        own_validation ? std::nullopt : divide(pairs, unmined, holdout, options_.seed);
+    auto division = own_validation ? std::nullopt : divide(pairs, unmined, holdout, options_.seed);
     const Pairs& held_out = division ? division->validation : options_.validation;
     report_.holdout = division ? holdout : own_validation ? Holdout::pairs : Holdout::none;
 
     auto training = own_validation ? likelihood_of_(outside(held_out, pairs))
                                    : likelihood_of_(division ? division->training : pairs);
+    if (division) division->training = thin(division->training, most_validation_pairs);
     const auto validation = held_out.empty() ? nullptr : likelihood_of_(held_out);
-    const Refinement refine{*training, validation.get(), monitor_};
     Trial trial;
     if (warm) {
       trial = {std::move(*warm), penalties_of(model_)};
       trial.penalties.ridge = model_.ridge.value_or(default_ridge(problem));
-      refine(trial, options_.max_iterations);
+      Refinement{*training, validation.get(), monitor_}(trial, options_.max_iterations);
     } else {
-      Selection selection(model_, problem, refine, options_);
+      Selection selection(model_, problem, *training, validation.get(), monitor_, options_);
       trial = selection.run();
       report_.candidates = selection.candidates();
     }
@@ -95,13 +94,13 @@ class Fit {
     if (&typical != &pairs) {
       const Likelihood::Scores scores = likelihood_of_(typical)->scores(trial.parameters);
       correction = recalibrate(scores).correction;
-      if (validation) report_.validation = evaluate(scores, correction);
+      if (validation && &typical != unmined) report_.validation = evaluate(scores, correction);
     }
 
     if (division && !monitor_.cancelled()) {
       // The correction belongs to the model as it was. Pairs that both were trained on link the
       // two.
-      const auto common = likelihood_of_(thin(division->training, most_validation_pairs));
+      const auto common = likelihood_of_(division->training);
       const Eigen::VectorXd before = common->scores(trial.parameters).log_odds;
       training.reset();
       refit(pairs, problem, trial);

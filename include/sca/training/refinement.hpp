@@ -10,7 +10,7 @@ namespace sca::detail {
 
 /// L-BFGS on all of a model's parameters at once, against the marginal likelihood.
 struct Refinement {
-  Likelihood& training;
+  Loss& training;
   Likelihood* validation;  ///< If null, training runs until its objective settles.
   Monitor& monitor;
 

@@ -18,11 +18,12 @@ inline constexpr double heavy_overfit = 0.25;
 /// taken only where the best model so far suggests that it could help.
 class Selection {
  public:
-  Selection(const ModelOptions& options, const Problem& problem, const Refinement& refine,
-            const FitOptions& fit)
+  Selection(const ModelOptions& options, const Problem& problem, Likelihood& training,
+            Likelihood* validation, Monitor& monitor, const FitOptions& fit)
       : options_(options),
         problem_(problem),
-        refine_(refine),
+        training_(training),
+        refine_{training, validation, monitor},
         iterations_(fit.max_iterations),
         random_(fit.seed) {}
 
@@ -90,7 +91,7 @@ class Selection {
     refine_.monitor.begin("fewer components", 0.9);
     Verdict lowest = best_.verdict;
     while (components() > 1 && !cancelled()) {
-      const Eigen::VectorXd shares = own_shares(refine_.training, best_.parameters);
+      const Eigen::VectorXd shares = own_shares(training_, best_.parameters);
       Index weakest = 0;
       if (shares.minCoeff(&weakest) > 0.2 * shares.mean() && !repeats_are_waste()) return;
       Trial fewer = finish(changed(without_component(best_.parameters, weakest)));
@@ -103,7 +104,7 @@ class Selection {
     while (overfit() < heavy_overfit && problem_.groups == 0 && components() < 32 &&
            best_.parameters.factors.size() < parameter_budget && !cancelled()) {
       Index busy = 0;
-      own_shares(refine_.training, best_.parameters).maxCoeff(&busy);
+      own_shares(training_, best_.parameters).maxCoeff(&busy);
       Trial more = race(changed(with_split_component(best_.parameters, busy, random_)));
       if (!clearly_better(more.verdict, best_.verdict)) return;
       if (!adopt_if_better(std::move(more), 0.05)) return;
@@ -116,7 +117,7 @@ class Selection {
     bool restarted = false;
     for (int round = 1; round < components() && !cancelled(); ++round) {
       refine_.monitor.begin("reviving a component", 0.9);
-      const Eigen::VectorXd shares = own_shares(refine_.training, best_.parameters);
+      const Eigen::VectorXd shares = own_shares(training_, best_.parameters);
       Index dead = 0;
       Index busy = 0;
       const double alive = (repeats_are_waste() ? 0.3 : 0.03) * shares.maxCoeff(&busy);
@@ -147,7 +148,7 @@ class Selection {
     shape.components = components;
     shape.gates = gates;
     shape.ridge = ridge;
-    return start_trial(shape, problem_, refine_.training, refine_.monitor, random_);
+    return start_trial(shape, problem_, training_, refine_.monitor, random_);
   }
 
   /// The best trial, with other parameters.
@@ -181,6 +182,7 @@ class Selection {
 
   ModelOptions options_;
   Problem problem_;
+  Likelihood& training_;
   Refinement refine_;
   int iterations_;
   Random random_;

@@ -11,6 +11,9 @@ namespace sca::detail {
 /// The paper's metrics have full rank. Past this many features that would cost their square.
 inline constexpr Index paper_rank = 128;
 
+/// The mean distance of the pairs at the start, where the local similarity is neither 0 nor 1.
+inline constexpr double start_distance = 3;
+
 /// Gram-Schmidt on the columns. One that depends on those before it becomes zero.
 inline void orthonormalize(Eigen::MatrixXd& columns) {
   for (Index j = 0; j < columns.cols(); ++j) {
@@ -58,9 +61,14 @@ inline Parameters start(Likelihood& likelihood, Index components, Index rank, bo
     for (Index j = 0; j < features; ++j)
       parameters.factor(k).col(j) *= std::exp(0.35 * random.normal());
   }
-  const Eigen::VectorXd distances = likelihood.mean_distances(parameters);
-  for (Index k = 0; k < components; ++k) {
-    if (distances[k] > 0) parameters.factor(k) *= std::sqrt(3 / distances[k]);
+  // Outliers must not set the scale, so it is found again with a cap that ignores them.
+  double cap = 1e30;
+  for (int round = 0; round < 12; ++round, cap = 10 * start_distance) {
+    const Eigen::ArrayXd distances = likelihood.mean_distances(parameters, cap);
+    if (round > 0 && (distances > 0.7 * start_distance).all()) break;
+    for (Index k = 0; k < components; ++k) {
+      if (distances[k] > 0) parameters.factor(k) *= std::sqrt(start_distance / distances[k]);
+    }
   }
   return parameters;
 }
@@ -106,7 +114,8 @@ inline void centre_log_odds(Likelihood& likelihood, Parameters& parameters) {
   const auto [log_odds, weights] = likelihood.scores(parameters);
   const double total = weights.cwiseAbs().sum();
   const double rate = std::clamp(weights.cwiseMax(0).sum() / total, 1e-9, 1 - 1e-9);
-  parameters.calibration.offset += logit(rate) - log_odds.dot(weights.cwiseAbs()) / total;
+  parameters.calibration.offset +=
+      logit(rate) - log_odds.cwiseMax(-30).dot(weights.cwiseAbs()) / total;
 }
 
 }  // namespace sca::detail

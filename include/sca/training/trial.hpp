@@ -29,7 +29,8 @@ inline ModelOptions describe(ModelOptions options, const Trial& trial) {
   return options;
 }
 
-/// Where the standard recipe starts L-BFGS: after two rounds of EM, which cannot train gates.
+/// Where the standard recipe starts L-BFGS: after two rounds of EM. Those are left out with gates,
+/// which EM cannot train, and with outliers, which would rule its exact loss.
 inline Trial start_trial(const ModelOptions& shape, const Problem& problem, Likelihood& training,
                          Monitor& monitor, Random random) {
   const Index rank = shape.rank.value_or(default_rank(problem, *shape.components));
@@ -37,7 +38,7 @@ inline Trial start_trial(const ModelOptions& shape, const Problem& problem, Like
               penalties_of(shape)};
   if (*shape.gates) {
     add_gates(training, trial.parameters, random);
-  } else {
+  } else if (training.mean_distances(trial.parameters, 1e30).maxCoeff() < 1.2 * start_distance) {
     run_em({training, trial.penalties, monitor}, LbfgsStep{.iterations = 2}, 2, 0, trial.parameters,
            trial.history);
   }

@@ -1,0 +1,1 @@
+"""Times sca and its peers side by side. See docs/speed.md."""

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <vector>
+
+/// The seconds that `work` takes.
+template <class Work>
+double seconds(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// The median of at least three runs, and of as many as fit in `budget` seconds.
+template <class Work>
+double median_seconds(const Work& work, double budget = 0.4) {
+  std::vector<double> times;
+  for (double spent = 0; times.size() < 3 || spent < budget; spent += times.back()) {
+    times.push_back(seconds(work));
+  }
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
+}

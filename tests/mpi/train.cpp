@@ -1,0 +1,107 @@
+// Runs on two ranks, which go through the same tests in step.
+
+#include <cstdlib>
+
+#include "catch.hpp"
+#include "random_inputs.hpp"
+#include "sca/mpi.hpp"
+#include "similarity/models.hpp"
+
+namespace {
+
+using Metric = sca::FullMetric<double>;
+using Model = sca::SCAModel<Metric>;
+
+int own_rank() {
+  static const int rank = [] {
+    int value = 0;
+    MPI_Init(nullptr, nullptr);
+    std::atexit([] { MPI_Finalize(); });
+    MPI_Comm_rank(MPI_COMM_WORLD, &value);
+    return value;
+  }();
+  return rank;
+}
+
+struct Spread {
+  int rank = own_rank();
+  sca::Random random{1};
+  Eigen::MatrixXd items = random.normal(60, 5);
+  sca::Pairs all = inputs::pairs(random, 60, 900);
+  Model model = Model::from_parameters(
+      inputs::noisy_or<Metric>(inputs::model(random, {.gated = true, .calibrated = true}, false)),
+      {.ridge = 1e-3});
+
+  /// Rank 0 has the first `cut` pairs, and rank 1 the rest.
+  sca::Pairs share(sca::Index cut = 200) const {
+    sca::Pairs own;
+    for (sca::Index i = 0; i < all.size(); ++i) {
+      if ((i >= cut) == (rank == 1)) own.add(all[i]);
+    }
+    return own;
+  }
+
+  Eigen::VectorXd scores() const { return model.log_odds(items, all, 1); }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Spread, "two ranks sum to the loss and gradient of one process") {
+  using namespace sca::detail;
+  const Resumed<Metric, sca::LogisticSimilarity<double>> resumed(model, items, {});
+  const Parameters parameters = resumed.parameters();
+  Parameters expected = parameters;
+  const double expected_loss = resumed.likelihood(all, 1).loss(parameters, &expected);
+
+  const auto weight = [](const sca::Pairs& pairs) {
+    return pairs.weight(true) + pairs.weight(false);
+  };
+  auto own = resumed.likelihood(share(), 1);
+  sca::mpi::detail::Team team(MPI_COMM_WORLD);
+  sca::mpi::detail::SharedLoss shared(&own, weight(share()) / weight(all), team);
+  Parameters gradient = parameters;
+  CHECK(inputs::gap(shared.loss(parameters, &gradient), expected_loss) < 1e-12);
+  CHECK(inputs::largest_gap(flatten(gradient, Moving::everything),
+                            flatten(expected, Moving::everything)) < 1e-12);
+}
+
+TEST_CASE_METHOD(Spread, "two ranks train as one process does, even if one has no pairs") {
+  Model alone = model;
+  alone.fit(items, all, {.threads = 1, .max_iterations = 8, .warm_start = true});
+  const sca::Index cut = GENERATE(0, 200);
+  sca::mpi::train(model, items, share(cut), MPI_COMM_WORLD, {.max_iterations = 8});
+  CHECK(inputs::largest_gap(scores(), alone.log_odds(items, all, 1)) < 1e-8);
+}
+
+TEST_CASE_METHOD(Spread, "an error on one rank ends both, and changes no model") {
+  const Eigen::VectorXd before = scores();
+  sca::Pairs own = share();
+  sca::mpi::Options options;
+  std::string cause = "only 60 items";
+  SECTION("in its pairs") {
+    if (rank == 1) own.add(0, 60, true);
+  }
+  SECTION("in the middle of training") {
+    cause = "out of patience";
+    options.progress = [&](const sca::Progress& progress) {
+      if (rank == 1 && progress.evaluations > 4) throw sca::Error(cause);
+      return true;
+    };
+  }
+  CHECK_ERROR(sca::mpi::train(model, items, own, MPI_COMM_WORLD, options),
+              rank == 1 ? cause : "another rank");
+  CHECK(inputs::largest_gap(scores(), before) == 0);
+}
+
+TEST_CASE_METHOD(Spread, "one rank can cancel both") {
+  const auto progress = [&](const sca::Progress&) { return rank == 0; };
+  const auto report =
+      sca::mpi::train(model, items, share(), MPI_COMM_WORLD, {.progress = progress});
+  CHECK(report.stop == sca::StopReason::cancelled);
+  CHECK(report.history.size() == 3);
+}
+
+TEST_CASE_METHOD(Spread, "ranks with different items are refused") {
+  items(0, 0) += rank;
+  CHECK_ERROR(sca::mpi::train(model, items, share(), MPI_COMM_WORLD), "the same model");
+}
