@@ -27,6 +27,8 @@ function(sca_add_tests name)
   sca_add_program(${target} ${sources})
   target_link_libraries(${target} PRIVATE Catch2::Catch2WithMain)
   target_include_directories(${target} PRIVATE .)
+  # Tests spend their time compiling. Their fits run in sca::precompiled, which is fully optimised.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   target_compile_definitions(${target} PRIVATE SCA_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   catch_discover_tests(${target} PROPERTIES

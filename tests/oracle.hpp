@@ -93,13 +93,14 @@ double mean(const sca::Pairs& pairs, const Term& term) {
   return static_cast<double>(sum / weight);
 }
 
-/// The mean negative log-likelihood, which grows only logarithmically past an error of 16.
-inline double loss(const Model& model, const Eigen::MatrixXd& items, const sca::Pairs& pairs) {
+/// The mean negative log-likelihood, which grows only logarithmically past a `gross` error.
+inline double loss(const Model& model, const Eigen::MatrixXd& items, const sca::Pairs& pairs,
+                   Real gross = 16) {
   return mean(pairs, [&](const sca::Pair& pair) {
     const Real score = log_odds(model, items, pair.first, pair.second);
     const Real error = pair.similar ? -score : score;
-    return error < 16 ? std::log1p(std::exp(error))
-                      : std::log1p(std::exp(16.L)) + 16 * std::log(error / 16);
+    if (error < gross) return std::log1p(std::exp(error));
+    return std::log1p(std::exp(gross)) + gross * std::log(error / gross) / (1 + std::exp(-gross));
   });
 }
 

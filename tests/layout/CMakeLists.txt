@@ -3,7 +3,9 @@ include(extract_code.cmake)
 # A test that the sources after `name` compile. They are outside the default build, for its speed.
 function(sca_add_compile_test name)
   add_library(check_${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
-  target_compile_options(check_${name} PRIVATE ${sca_flags} -O0)
+  target_compile_options(check_${name} PRIVATE ${sca_warnings} -O0)
+  target_compile_definitions(check_${name} PRIVATE SCA_PRECOMPILED)
+  target_precompile_headers(check_${name} PRIVATE <Eigen/Core> <Eigen/SparseCore>)
   target_link_libraries(check_${name} PRIVATE sca::sca $<TARGET_NAME_IF_EXISTS:sca::io>
     $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
   set_target_properties(check_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
@@ -34,9 +36,6 @@ sca_extract_code("${pages}" sources)
 sca_add_compile_test(docs ${sources})
 # A snippet often names a result only to show it.
 target_compile_options(check_docs PRIVATE -Wno-unused -Wno-unused-result)
-if(TARGET sca::precompiled)
-  target_compile_definitions(check_docs PRIVATE SCA_PRECOMPILED)
-endif()
 
 add_test(NAME "includes run one way" COMMAND "${CMAKE_COMMAND}" "-Droot=${include_dir}/sca"
   -P "${CMAKE_CURRENT_SOURCE_DIR}/include_order.cmake")

@@ -78,9 +78,9 @@ struct Problem {
     return oracle::finite_differences(value, sca::detail::pack(at, moving));
   }
 
-  Eigen::VectorXd loss_differences(Moving moving) const {
+  Eigen::VectorXd loss_differences(Moving moving, double gross = 16) const {
     return differences(
-        [&](const oracle::Model& moved) { return oracle::loss(moved, items, pairs); },
+        [&](const oracle::Model& moved) { return oracle::loss(moved, items, pairs, gross); },
         model.parameters, moving);
   }
 
@@ -167,11 +167,11 @@ TEST_CASE("Equal rows labelled dissimilar have a finite loss, and leave the grad
                 oracle::loss(problem.model, problem.items, problem.pairs)) < kernel.tolerance());
       CHECK(largest_gap(pack_gradient(gradient, parameters, Moving::metrics), expected) <
             kernel.tolerance());
-      // The M-step starts along the same gradient.
+      // The M-step starts along the gradient of the exact loss.
       likelihood->expect(parameters);
       CHECK(std::isfinite(likelihood->expected_loss(parameters, gradient)));
-      CHECK(largest_gap(pack_gradient(gradient, parameters, Moving::metrics), expected) <
-            kernel.tolerance());
+      CHECK(largest_gap(pack_gradient(gradient, parameters, Moving::metrics),
+                        problem.loss_differences(Moving::metrics, 1e4)) < kernel.tolerance());
     }
   }
 }
@@ -267,9 +267,8 @@ TEST_CASE("The summaries of a likelihood agree with the oracle") {
   }
 
   const Likelihood::Scores scores = likelihood->scores(parameters);
-  double margin = 0;
-  for (Index i = 0; i < pairs.size(); ++i) margin += scores.signed_weights[i] * scores.log_odds[i];
-  CHECK(gap(margin / static_cast<double>(pairs.size()),
+  const double margin = scores.signed_weights.dot(scores.log_odds);
+  CHECK(gap(margin / static_cast<double>(scores.log_odds.size()),
             oracle::mean(pairs, [&](const sca::Pair& pair) {
               return (pair.similar ? 1 : -1) *
                      oracle::log_odds(problem.model, problem.items, pair.first, pair.second);

@@ -52,8 +52,10 @@ inline Eigen::VectorXd typical_row(const ItemView& items) {
   Eigen::VectorXd medians = Eigen::VectorXd::Zero(items.cols());
   for (Index begin = 0, end = 0; begin < std::ssize(sample); begin = end) {
     while (end < std::ssize(sample) && sample[end].column == sample[begin].column) ++end;
-    if (4 * (end - begin) > 3 * count)
-      medians[sample[begin].column] = sample[(begin + end) / 2].value;
+    if (4 * (end - begin) <= 3 * count) continue;
+    const double low = sample[(begin + end - 1) / 2].value;
+    const double high = sample[(begin + end) / 2].value;
+    medians[sample[begin].column] = std::abs(low) < std::abs(high) ? low : high;
   }
   return medians;
 }

@@ -42,10 +42,11 @@ class KernelLikelihood final : public Likelihood {
       const Values error = -sign * block.log_odds();
       const Values odds = error.min(gross).exp();
       const Values excess = (error / gross).max(Scalar(1));
-      sums[0] += weight.abs() * ((odds + Scalar(1)).log() + excess.log() * gross);
+      const Values wrong = odds / (odds + Scalar(1));
+      sums[0] += weight.abs() * ((odds + Scalar(1)).log() + excess.log() * wrong * gross);
       if (!gradient) return;
 
-      const Values by_log_odds = -weight * odds / ((odds + Scalar(1)) * excess);
+      const Values by_log_odds = -weight * wrong / excess;
       sums[1] += by_log_odds * block.raw_log_odds;
       sums[2] += by_log_odds;
       const Values by_raw = by_log_odds * slope / block.similar;
