@@ -125,7 +125,7 @@ class Fit {
                                       Random(options_.seed))
                         : trial;
     const int iterations =
-        again ? trial.iterations : std::clamp<int>(trial.iterations * 0.3, 2, 25);
+        again ? trial.iterations : std::clamp<int>(trial.iterations * 3 / 10, 2, 18);
     if (iterations > 0) refine(whole, std::min(iterations, options_.max_iterations));
     if (again && monitor_.cancelled()) return;
     whole.stop = trial.stop;
