@@ -20,6 +20,14 @@ struct Progress {
 /// Called after each iteration, on the thread that called fit. Return false to cancel.
 using ProgressCallback = std::function<bool(const Progress&)>;
 
+enum class StopReason { converged, validation, iteration_limit, cancelled };
+
+inline std::string_view to_string(StopReason reason) {
+  constexpr std::string_view names[] = {"the loss converged", "validation stopped improving",
+                                        "the iteration limit was reached", "it was cancelled"};
+  return names[static_cast<int>(reason)];
+}
+
 namespace detail {
 
 /// Counts the work of one fit, tells the callback, and remembers if it cancelled.

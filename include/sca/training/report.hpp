@@ -10,8 +10,6 @@
 
 namespace sca {
 
-enum class StopReason { converged, validation, iteration_limit, cancelled };
-
 /// The state after an iteration. Training lowers loss + penalty.
 struct Step {
   double loss = 0;  ///< The negative log-likelihood, averaged over the pairs' weights.
@@ -37,12 +35,6 @@ struct FitReport {
   int evaluations = 0;  ///< Passes over the training pairs, by all candidates together.
   double seconds = 0;
 };
-
-inline std::string_view to_string(StopReason reason) {
-  constexpr std::string_view names[] = {"the loss converged", "validation stopped improving",
-                                        "the iteration limit was reached", "it was cancelled"};
-  return names[static_cast<int>(reason)];
-}
 
 inline std::string_view to_string(Scaling scaling) {
   constexpr std::string_view names[] = {"standardize", "common", "tfidf"};

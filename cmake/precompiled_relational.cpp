@@ -1,0 +1,9 @@
+// The engines of sca::relational, compiled once for sca::precompiled.
+
+#include "sca/relational/selection.hpp"
+
+namespace sca::relational::detail {
+
+template std::pair<Factors, FitReport> fit(const Data&, const ModelOptions&, const FitOptions&);
+
+}  // namespace sca::relational::detail

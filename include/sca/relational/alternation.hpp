@@ -1,0 +1,167 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <vector>
+
+#include "sca/relational/row_sweep.hpp"
+
+namespace sca::relational::detail {
+
+/// ALS and EM: sweeps over each type's rows, and then the cores. The objective, with Bernoulli and
+/// Poisson zeros under their bound, never rises.
+class Alternation {
+ public:
+  Alternation(const Problem& problem, Factors& factors, bool fill)
+      : problem_(problem),
+        factors_(factors),
+        groups_(factors, group_count(factors)),
+        zeros_(factors.relations()),
+        coupled_(factors.types()) {
+    for (int type = 0; type < factors.types(); ++type) {
+      sweeps_.emplace_back(problem, factors, type, fill);
+      for (int r = 0; r < factors.relations(); ++r) {
+        if (std::ranges::count(factors.relation(r).types, type) > 1) coupled_[type] = true;
+      }
+    }
+  }
+
+  void run(const Watcher& watcher) {
+    [[maybe_unused]] const FlushDenormals flush;
+    const bool any_coupled = std::ranges::count(coupled_, true) > 0;
+    double value = evaluate();
+    // Rows that meet in one cell move at once, and may overshoot together.
+    float share = 0.75F;
+    for (int iteration = 0; share > 1e-3F; ++iteration) {
+      const Factors before = any_coupled ? factors_ : Factors();
+      sweep(share);
+      const double next = evaluate();
+      if (any_coupled && !(next <= value)) {
+        factors_ = before;
+        evaluate();
+        share /= 2;
+        continue;
+      }
+      value = groups_.count > 1 && iteration % 4 == 0 ? regroup(next) : next;
+      if (!watcher(factors_, value)) return;
+    }
+  }
+
+ private:
+  static bool bounded(const Relation& relation) {
+    return relation.unlisted == Unlisted::zero && relation.loss != Loss::gaussian;
+  }
+
+  /// As many as give a relation at most 256 blocks, if any relation needs them.
+  static int group_count(const Factors& factors) {
+    int arity = 2;
+    bool needed = false;
+    for (int r = 0; r < factors.relations(); ++r) {
+      arity = std::max(arity, factors.relation(r).arity());
+      needed = needed || bounded(factors.relation(r));
+    }
+    return needed ? static_cast<int>(std::pow(256.5, 1.0 / arity)) : 1;
+  }
+
+  /// Also moves the parabolas of the zeros to the present factors.
+  double evaluate() {
+    double sum = penalty(problem_, factors_, nullptr);
+    for (int r = 0; r < factors_.relations(); ++r) {
+      sum += bounded_loss(problem_, factors_, r, groups_, zeros_[r], nullptr, 0);
+    }
+    return sum;
+  }
+
+  void sweep(float share) {
+    for (int type = 0; type < factors_.types(); ++type) {
+      sweeps_[type].run(factors_, groups_, zeros_, coupled_[type] ? share : 1);
+    }
+    move_cores();
+    // The mean has no ridge, so it takes over what the biases have in common.
+    for (int r = 0; r < factors_.relations(); ++r) {
+      for (int mode = 0; mode < factors_.relation(r).arity(); ++mode) {
+        const float common = factors_.bias(r, mode).mean();
+        factors_.bias(r, mode).array() -= common;
+        factors_.mean(r) += common;
+      }
+    }
+  }
+
+  /// With every cell at its relation's greatest curvature, a core's Hessian is the Kronecker
+  /// product of two Gram matrices, which their eigenvectors make diagonal.
+  void move_cores() {
+    std::map<int, Spectrum> grams;
+    const Index columns = factors_.columns();
+    const auto gram = [&](int type) -> const Spectrum& {
+      if (grams.contains(type)) return grams.at(type);
+      const Dense& rows = factors_.blocks[type];
+      const Dense square = product(transposed(rows), rows).topLeftCorner(columns, columns);
+      return grams.emplace(type, square.cast<double>()).first->second;
+    };
+    Factors gradient;
+    for (int r = 0; r < factors_.relations(); ++r) {
+      if (factors_.core_kind(r) != Core::full) continue;
+      if (gradient.blocks.empty()) (gradient = factors_).set_zero();
+      const Relation& relation = factors_.relation(r);
+      bounded_loss(problem_, factors_, r, groups_, zeros_[r], &gradient, 1);
+      gradient.core(r) += static_cast<float>(problem_.ridge) * factors_.core(r);
+
+      const Spectrum &left = gram(relation.types[0]), &right = gram(relation.types[1]);
+      const Dense a = left.vectors.cast<float>(), b = right.vectors.cast<float>();
+      const double most = RowSweep::greatest_curvature(relation, problem_.cells[r]);
+      const double floor = 1e-7 * most * left.values[0] * right.values[0] + 1e-30;
+      Dense step = gradient.core(r).topLeftCorner(columns, columns);
+      step = product(product(transposed(a), step), b);
+      for (Index i = 0; i < columns; ++i) {
+        for (Index j = 0; j < columns; ++j) {
+          step(i, j) /= static_cast<float>(
+              std::max(most * left.values[i] * right.values[j] + problem_.ridge, floor));
+        }
+      }
+      factors_.core(r).topLeftCorner(columns, columns) -= product(product(a, step), transposed(b));
+    }
+  }
+
+  /// The bound is tight where a block's scores are alike, so entities are cut into even bands of
+  /// their mean score. The new cut is kept only if it lowers the objective from `value`.
+  double regroup(double value) {
+    const Groups one(factors_), before = groups_;
+    std::vector<Eigen::ArrayXf> keys(factors_.types());
+    for (int type = 0; type < factors_.types(); ++type) keys[type].setZero(one.of[type].size());
+    for (int r = 0; r < factors_.relations(); ++r) {
+      if (!bounded(factors_.relation(r))) continue;
+      const Sides sides(factors_, r, 0);
+      for (int mode = 0; mode < factors_.relation(r).arity(); ++mode) {
+        const Moments partners = sides.blocks(one, mode)[0];
+        const Eigen::ArrayXf mean = (partners.f / partners.count).cast<float>();
+        Eigen::ArrayXf& key = keys[factors_.relation(r).types[mode]];
+        for (Index i = 0; i < key.size(); ++i) {
+          key[i] += dot(row(sides.rows[mode], i), mean.data(), mean.size()) + sides.biases[mode](i);
+        }
+      }
+    }
+    for (int type = 0; type < factors_.types(); ++type) {
+      const Eigen::ArrayXf& key = keys[type];
+      const float least = key.minCoeff(), band = (key.maxCoeff() - least) / groups_.count;
+      if (!(band > 0) || !key.allFinite()) continue;
+      Positions cut(key.size());
+      for (Index i = 0; i < key.size(); ++i) {
+        cut[i] = std::min(static_cast<int>((key[i] - least) / band), groups_.count - 1);
+      }
+      groups_.assign(type, std::move(cut));
+    }
+    if (const double next = evaluate(); next < value) return next;
+    groups_ = before;
+    return evaluate();
+  }
+
+  const Problem& problem_;
+  Factors& factors_;
+  Groups groups_;
+  std::vector<Parabolas> zeros_;
+  std::vector<bool> coupled_;
+  std::vector<RowSweep> sweeps_;
+};
+
+}  // namespace sca::relational::detail

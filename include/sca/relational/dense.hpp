@@ -1,0 +1,129 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "sca/relational/schema.hpp"
+#include "sca/support/lanes.hpp"
+
+// The dense arithmetic of every engine. Each sum has one fixed order, on any number of threads.
+namespace sca::relational::detail {
+
+using Dense = RowMatrix<float>;
+using Positions = std::vector<std::int32_t>;
+
+/// Rows of factors are padded with zeros to a whole number of Lanes.
+constexpr Index padded(Index columns) { return divide_up(columns, lane_count) * lane_count; }
+
+inline Eigen::Map<Lanes<float>> lanes(float* at) { return Eigen::Map<Lanes<float>>(at); }
+inline Eigen::Map<const Lanes<float>> lanes(const float* at) {
+  return Eigen::Map<const Lanes<float>>(at);
+}
+
+inline const float* row(const Dense& matrix, Index i) { return matrix.data() + i * matrix.cols(); }
+inline float* row(Dense& matrix, Index i) { return matrix.data() + i * matrix.cols(); }
+
+// These three take padded rows.
+
+SCA_FLATTEN inline float dot(const float* a, const float* b, Index width) {
+  Lanes<float> sum = lanes(a) * lanes(b);
+  for (Index k = lane_count; k < width; k += lane_count) sum += lanes(a + k) * lanes(b + k);
+  return sum.sum();
+}
+
+SCA_FLATTEN inline void add_scaled(float scale, const float* a, float* out, Index width) {
+  for (Index k = 0; k < width; k += lane_count) lanes(out + k) += scale * lanes(a + k);
+}
+
+/// out += the sum over e < count of scales[e] * row e.
+SCA_FLATTEN inline void add_rows(const float* scales, const float* rows, Index count, float* out,
+                                 Index width) {
+  for (Index k = 0; k < width; k += lane_count) {
+    // Four sums hide the latency of an addition.
+    Lanes<float> a = lanes(out + k), b = Lanes<float>::Zero(), c = b, d = b;
+    const float* at = rows + k;
+    Index e = 0;
+    for (; e + 4 <= count; e += 4, at += 4 * width) {
+      a += scales[e] * lanes(at);
+      b += scales[e + 1] * lanes(at + width);
+      c += scales[e + 2] * lanes(at + 2 * width);
+      d += scales[e + 3] * lanes(at + 3 * width);
+    }
+    for (; e < count; ++e, at += width) a += scales[e] * lanes(at);
+    lanes(out + k) = (a + b) + (c + d);
+  }
+}
+
+/// A matrix, or its transpose, as an argument of product.
+struct Operand {
+  const float* data;
+  Index rows, columns, row_step, column_step;
+
+  Operand(const Dense& matrix)
+      : data(matrix.data()),
+        rows(matrix.rows()),
+        columns(matrix.cols()),
+        row_step(columns),
+        column_step(1) {}
+};
+
+inline Operand transposed(Operand a) {
+  std::swap(a.rows, a.columns);
+  std::swap(a.row_step, a.column_step);
+  return a;
+}
+
+inline Dense product(const Operand& a, const Operand& b, int threads = 1) {
+  constexpr Index rows_at_once = 256;
+  const Index depth = a.columns;
+  const Index strips = divide_up(b.columns, lane_count);
+  const auto copy = [&](const float* from, Index step, Index strip, float* to) {
+    const Index count = std::min<Index>(lane_count, b.columns - strip * lane_count);
+    if (count == lane_count && step == 1) return void(lanes(to) = lanes(from));
+    for (Index k = 0; k < count; ++k) to[k] = from[k * step];
+  };
+  Strips<float> packed(strips, depth);
+  for (Index s = 0; s < strips; ++s) {
+    const float* strip = b.data + s * lane_count * b.column_step;
+    for (Index t = 0; t < depth; ++t) {
+      copy(strip + t * b.row_step, b.column_step, s, packed[s][t].data());
+    }
+  }
+  Dense result(a.rows, b.columns);
+  parallel_ranges(a.rows, rows_at_once, threads, [&](Index begin, Index count) {
+    Lanes<float> sums[rows_at_once];
+    for (Index s = 0; s < strips; ++s) {
+      std::fill_n(sums, count, Lanes<float>::Zero());
+      add_product(a.data + begin * a.row_step, a.row_step, a.column_step, count, depth, packed[s],
+                  sums);
+      for (Index i = 0; i < count; ++i) {
+        copy(sums[i].data(), 1, s, row(result, begin + i) + s * lane_count);
+      }
+    }
+  });
+  return result;
+}
+
+/// The rows at these positions. That of an unseen entity is zero.
+inline Dense gather(const Dense& matrix, const Positions& positions) {
+  Dense result(std::ssize(positions), matrix.cols());
+  for (Index i = 0; i < result.rows(); ++i) {
+    positions[i] == unseen ? std::fill_n(row(result, i), matrix.cols(), 0.0F)
+                           : std::copy_n(row(matrix, positions[i]), matrix.cols(), row(result, i));
+  }
+  return result;
+}
+
+/// The reverse of gather, for gradients.
+inline void scatter(const Dense& rows, const Positions& positions, Dense& sums) {
+  for (Index i = 0; i < rows.rows(); ++i) sums.row(positions[i]) += rows.row(i);
+}
+
+inline Positions all_positions(Index count) {
+  Positions positions(count);
+  for (std::int32_t i = 0; i < count; ++i) positions[i] = i;
+  return positions;
+}
+
+}  // namespace sca::relational::detail

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "sca/relational/objective.hpp"
+#include "sca/relational/ranks.hpp"
+#include "sca/support/random.hpp"
+
+namespace sca::relational::detail {
+
+/// Cells set aside to make choices on, and what is left to train on.
+class Holdout {
+ public:
+  /// A tenth of the observed `cells`, up to a number that is enough to choose by. Too few to tell
+  /// ridges apart give none at all.
+  static std::vector<Cells> draw(const std::vector<Cells>& cells, bool softmax, Random& random) {
+    double total = 0;
+    for (const Cells& some : cells) {
+      total += static_cast<double>(some.size() - std::ranges::count(some.weights, 0.0F));
+    }
+    // Ranking a link scores every entity.
+    const double share = total < 100 ? 0 : std::min(0.1, (softmax ? 2e3 : 1e5) / total);
+    std::vector<Cells> held;
+    for (const Cells& some : cells) {
+      held.push_back({some.arity});
+      for (Index e = 0; e < some.size(); ++e) {
+        if (some.weights[e] > 0 && random.uniform() < share) held.back().add(some, e);
+      }
+    }
+    return held;
+  }
+
+  /// `cells` and `held` are merged. `shape` gives the relations and their sizes.
+  Holdout(const Factors& shape, const std::vector<Cells>& cells, std::vector<Cells> held,
+          bool softmax, Random& random)
+      : held_(std::move(held)) {
+    std::vector<Cells> known;
+    for (int r = 0; r < shape.relations(); ++r) {
+      if (softmax) {
+        held_[r] = links_among(held_[r]);
+      } else if (shape.relation(r).unlisted == Unlisted::zero) {
+        add_zeros(shape, r, cells[r], random);
+      }
+      Cells rest = cells[r];
+      for (Index e = 0; e < held_[r].size(); ++e) {
+        const auto [at, end] = find_cells(cells[r], held_[r][e], rest.arity);
+        at < end ? void(rest.weights[at] = 0) : rest.add(held_[r][e], 0, 0);
+        weight_ += shape.relation(r).weight * held_[r].weights[e];
+      }
+      training_.push_back(merged(std::move(rest)));
+      if (!softmax) continue;
+      known.push_back(links_among(cells[r]));
+      for (Index e = 0; e < held_[r].size(); ++e) known.back().add(held_[r], e);
+    }
+    if (softmax) rivals_.emplace(known);
+  }
+
+  bool empty() const { return weight_ == 0; }
+  const std::vector<Cells>& training() const { return training_; }
+
+  double loss(const Factors& factors, int threads) const {
+    if (rivals_) return 1 - rivals_->rank(factors, held_, threads).mean_reciprocal();
+    double sum = 0;
+    for (int r = 0; r < factors.relations(); ++r) sum += listed_loss(factors, r, held_[r], nullptr);
+    return sum / weight_;
+  }
+
+ private:
+  /// Links alone would favour a model that says yes to everything. So unless the held cells have
+  /// zeros of their own, they get the same share of the unlisted ones, or a weighted sample of it.
+  void add_zeros(const Factors& shape, int r, const Cells& listed, Random& random) {
+    constexpr double most_for_each_link = 10;
+    Cells& held = held_[r];
+    const auto links = static_cast<double>(held.size());
+    const auto observed = listed.size() - std::ranges::count(listed.weights, 0.0F);
+    const bool has_zeros = std::ranges::count(held.values, 0.0F) > 0;
+    if (links == 0 || (has_zeros && std::ranges::count(listed.values, 0.0F) == listed.size() - observed)) return;
+    const double wanted = all_cells(shape, r) * links / std::max<double>(observed, links);
+    const auto draws = static_cast<Index>(std::min(wanted, most_for_each_link * links));
+    Cells zeros = held;
+    Positions cell(listed.arity);
+    for (Index k = 0; k < draws; ++k) {
+      for (int m = 0; m < listed.arity; ++m) cell[m] = random.below(shape.entities(r, m));
+      if (contains(listed, cell.data()) || contains(held, cell.data())) continue;
+      zeros.add(cell.data(), 0, static_cast<float>(wanted / static_cast<double>(draws)));
+    }
+    held = merged(std::move(zeros));
+  }
+
+  std::vector<Cells> held_, training_;
+  std::optional<Rivals> rivals_;
+  double weight_ = 0;
+};
+
+}  // namespace sca::relational::detail

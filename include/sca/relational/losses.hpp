@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "sca/relational/schema.hpp"
+
+namespace sca::relational::detail {
+
+/// Below this, softplus and sigmoid are both exp, and their ratio would be 0 / 0.
+inline constexpr float far_below = -30;
+
+inline float softplus(float x) { return std::max(x, 0.0F) + std::log1p(std::exp(-std::abs(x))); }
+inline float logistic(float x) { return 1 / (1 + std::exp(-x)); }
+
+/// The expected value of a cell.
+inline float expectation(Loss loss, float score) {
+  if (loss == Loss::gaussian) return score;
+  return loss == Loss::bernoulli ? logistic(score) : softplus(score);
+}
+
+/// The score whose expectation is `value`, kept finite.
+inline double score_for(Loss loss, double value) {
+  if (loss == Loss::gaussian) return value;
+  value = std::max(value, 1e-9);
+  if (loss == Loss::poisson) return value + std::log(-std::expm1(-value));
+  return std::log(value / std::max(1 - value, 1e-9));
+}
+
+/// The negative log-likelihood, less its least value where that is not 0 for a whole value.
+inline double loss_of(Loss loss, float score, float value) {
+  if (loss == Loss::gaussian) return 0.5 * (double{score} - value) * (double{score} - value);
+  const double rate = softplus(score);
+  if (loss == Loss::bernoulli) return rate - double{value} * score;
+  if (value == 0) return rate;
+  return rate - value + value * (std::log(double{value}) - (score < far_below ? score : std::log(rate)));
+}
+
+inline float slope_of(Loss loss, float score, float value) {
+  if (loss != Loss::poisson) return expectation(loss, score) - value;
+  return score < far_below ? -value : logistic(score) * (1 - value / softplus(score));
+}
+
+/// The curvature of a parabola that touches the loss at `score` and lies above it everywhere:
+/// Jaakkola and Jordan's for Bernoulli, Seeger and Bouchard's for Poisson. It is greatest at 0.
+inline float curvature_of(Loss loss, float score, float value) {
+  if (loss == Loss::gaussian) return 1;
+  if (loss == Loss::poisson) return 0.25F + 0.17F * value;
+  return std::abs(score) < 1e-3F ? 0.25F : std::tanh(score / 2) / (2 * score);
+}
+
+}  // namespace sca::relational::detail

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "sca/relational/selection.hpp"
+
+namespace sca::relational {
+
+struct Prediction {
+  double value = 0;  ///< The expected value: a number, a probability or a rate. For softmax, the score.
+  double score = 0;  ///< Rank by this, as probabilities tie at 1.
+  bool unseen = false;  ///< Whether an id is new, so that only the mean and known biases count.
+};
+
+/// An embedding for each entity, and what turns embeddings into each relation's cells.
+/// Once fitted, any number of threads may read it at once.
+class Model {
+ public:
+  Model() = default;
+  explicit Model(const ModelOptions& options) : options_(options) { detail::check(options); }
+
+  /// A model with known factors, which must have been made for `schema` and `chosen`.
+  Model(Schema schema, const ModelOptions& chosen, detail::Factors factors)
+      : options_(chosen), chosen_(chosen), schema_(std::move(schema)), factors_(std::move(factors)) {}
+
+  /// If this throws, the model is unchanged.
+  FitReport fit(const Data& data, const FitOptions& options = {}) {
+    auto [factors, report] = detail::fit(data, options_, options);
+    schema_ = Schema(data.schema());
+    factors_ = std::move(factors);
+    chosen_ = report.chosen;
+    return std::move(report);
+  }
+
+  Prediction predict(std::string_view relation, const Ids& ids) const {
+    const int r = schema().relation(relation);
+    return predict(r, {static_cast<int>(ids.size()), schema_.locate(r, ids), {0}, {1}})[0];
+  }
+
+  /// For the cells of `queries`, relation by relation, in the order in which they were added.
+  std::vector<Prediction> predict(const Data& queries) const {
+    const std::vector<Cells> cells = detail::aligned(queries, schema());
+    std::vector<Prediction> all;
+    for (const std::string& name : queries.schema().relation_names()) {
+      const int r = schema_.relation(name);
+      const std::vector<Prediction> some = predict(r, cells[r]);
+      all.insert(all.end(), some.begin(), some.end());
+    }
+    return all;
+  }
+
+  /// One row for each of ids(type).
+  RowMatrix<float> embeddings(std::string_view type) const {
+    return factors().blocks[schema_.type(type)].leftCols(factors_.columns());
+  }
+
+  const Names& ids(std::string_view type) const { return schema().ids(schema_.type(type)); }
+
+  /// The options that were asked for, and those that the last fit settled on.
+  const ModelOptions& options() const { return options_; }
+  const ModelOptions& chosen() const { return chosen_; }
+
+  const Schema& schema() const {
+    detail::require(!factors_.blocks.empty(), "the model is not fitted: call fit, or load one");
+    return schema_;
+  }
+
+  const detail::Factors& factors() const {
+    schema();
+    return factors_;
+  }
+
+  /// What a score in this relation predicts.
+  double value_of(int relation, float score) const {
+    if (chosen_.method == Method::softmax) return score;
+    return detail::expectation(schema().relations().at(relation).loss, score);
+  }
+
+ private:
+  std::vector<Prediction> predict(int r, const Cells& cells) const {
+    const Eigen::VectorXf scores = detail::scores_of(factors_, r, cells);
+    std::vector<Prediction> result(cells.size());
+    for (Index e = 0; e < cells.size(); ++e) {
+      result[e] = {value_of(r, scores[e]), scores[e], detail::has_unseen(cells[e], cells.arity)};
+    }
+    return result;
+  }
+
+  ModelOptions options_;
+  ModelOptions chosen_;
+  Schema schema_;
+  detail::Factors factors_;
+};
+
+}  // namespace sca::relational

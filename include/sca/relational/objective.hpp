@@ -1,0 +1,163 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "sca/relational/zeros.hpp"
+
+// What every engine lowers: the weighted loss of all cells, plus a ridge on each block.
+// A function that takes a gradient adds to it, unless it is null.
+namespace sca::relational::detail {
+
+struct Problem {
+  const std::vector<Cells>& cells;  ///< Merged, for each relation.
+  double ridge = 0;
+  int threads = 1;
+
+  /// A bias has the units of a value, so its ridge is a number of cells, whatever their scale.
+  static constexpr double bias_ridge = 3;
+
+  double ridge_of(const Factors& factors, Index block) const {
+    if (factors.blocks[block].cols() > 1) return ridge;
+    for (int r = 0; r < factors.relations(); ++r) {
+      if (block == factors.mean_block(r)) return 0;
+    }
+    return bias_ridge;
+  }
+};
+
+/// Sees the factors and the objective after each iteration, and returns whether to go on.
+using Watcher = std::function<bool(const Factors&, double)>;
+
+/// The number of cells in a relation, which may be past any integer type.
+inline double all_cells(const Factors& factors, int r) {
+  double count = 1;
+  for (int m = 0; m < factors.relation(r).arity(); ++m) count *= factors.entities(r, m);
+  return count;
+}
+
+inline double penalty(const Problem& problem, const Factors& factors, Factors* gradient) {
+  double sum = 0;
+  for (Index b = 0; b < std::ssize(factors.blocks); ++b) {
+    const double ridge = problem.ridge_of(factors, b);
+    sum += ridge / 2 * factors.blocks[b].cast<double>().squaredNorm();
+    if (gradient) gradient->blocks[b] += static_cast<float>(ridge) * factors.blocks[b];
+  }
+  return sum;
+}
+
+inline double listed_loss(const Factors& factors, int r, const Cells& cells, Factors* gradient) {
+  const Relation& relation = factors.relation(r);
+  double sum = 0;
+  for_each_score(factors, r, cells, gradient, [&](Index e, float score) {
+    const auto weight = static_cast<float>(relation.weight) * cells.weights[e];
+    if (weight == 0) return 0.0F;
+    sum += weight * loss_of(relation.loss, score, cells.values[e]);
+    return gradient ? weight * slope_of(relation.loss, score, cells.values[e]) : 0;
+  });
+  return sum;
+}
+
+/// `scale` times the loss of the unlisted cells in a tile: `rows` are cells whose last mode is
+/// open, and `columns` are sorted entities for it.
+inline double tile_loss(const Problem& problem, const Factors& factors, int r,
+                        const Positions& rows, const Positions& columns, double scale,
+                        Factors* gradient) {
+  const Cells& listed = problem.cells[r];
+  const int last = listed.arity - 1;
+  const bool squared = factors.relation(r).loss == Loss::gaussian;
+  const bool whole = std::ssize(columns) == factors.entities(r, last);
+  const auto weight = static_cast<float>(scale * factors.relation(r).weight);
+  Queries queries(factors, r, last, rows);
+  Dense tile = queries.scores(columns, problem.threads);
+  Eigen::Array<float, 1, Eigen::Dynamic> small(tile.cols());
+  double sum = 0;
+  for (Index i = 0; i < tile.rows(); ++i) {
+    auto x = tile.row(i).array();
+    // A listed cell gets a score at which a zero has no loss and no slope.
+    for (auto [e, end] = find_cells(listed, &rows[i * listed.arity], last); e < end; ++e) {
+      const std::int32_t entity = listed[e][last];
+      const Index at = whole ? entity : std::ranges::lower_bound(columns, entity) - columns.begin();
+      if (at < tile.cols() && columns[at] == entity) x[at] = squared ? 0 : 2 * far_below;
+    }
+    if (squared) {
+      sum += x.square().sum() / 2;
+      x *= weight;
+    } else {
+      small = (-x.abs()).max(2 * far_below).exp();
+      sum += (x.max(0.0F) + small.log1p()).sum();
+      x = weight * x.min(0.0F).max(2 * far_below).exp() / (1 + small);
+    }
+  }
+  if (gradient) {
+    queries.pull(columns, tile, *gradient, problem.threads);
+    queries.finish(*gradient);
+  }
+  return weight * sum;
+}
+
+/// The loss of every unlisted cell, one tile at a time.
+inline double visited_zeros(const Problem& problem, const Factors& factors, int r,
+                            Factors* gradient) {
+  constexpr Index rows_at_once = 128;
+  const int arity = problem.cells[r].arity;
+  const Positions columns = all_positions(factors.entities(r, arity - 1));
+  Positions cell(arity), rows;
+  double sum = 0;
+  for (int mode = 0; mode >= 0;) {
+    rows.insert(rows.end(), cell.begin(), cell.end());
+    for (mode = arity - 2; mode >= 0 && ++cell[mode] == factors.entities(r, mode); --mode) {
+      cell[mode] = 0;
+    }
+    if (mode >= 0 && std::ssize(rows) < rows_at_once * arity) continue;
+    sum += tile_loss(problem, factors, r, rows, columns, 1, gradient);
+    rows.clear();
+  }
+  return sum;
+}
+
+/// The loss of a relation, with its unlisted zeros under the `parabolas` that this chooses.
+/// The gradient of the zeros goes through the first `modes` only.
+inline double bounded_loss(const Problem& problem, const Factors& factors, int r,
+                           const Groups& groups, Parabolas& parabolas, Factors* gradient,
+                           int modes) {
+  const Relation& relation = factors.relation(r);
+  const Cells& cells = problem.cells[r];
+  if (relation.unlisted == Unlisted::missing) return listed_loss(factors, r, cells, gradient);
+  const Eigen::VectorXf scores = scores_of(factors, r, cells);
+  parabolas = Parabolas(factors, r, groups, cells, scores);
+  double sum = 0;
+  for (Index e = 0; e < cells.size(); ++e) {
+    sum += cells.weights[e] * loss_of(relation.loss, scores[e], cells.values[e]);
+  }
+  if (gradient) {
+    parabolas.pull(factors, r, groups, modes, *gradient);
+    for_each_score(factors, r, cells, gradient, [&](Index e, float score) {
+      const auto weight = static_cast<float>(relation.weight) * cells.weights[e];
+      return weight * slope_of(relation.loss, score, cells.values[e]) -
+             parabolas.curvature(groups, relation, cells[e]) * score - parabolas.slope;
+    });
+  }
+  return relation.weight * sum + parabolas.loss;
+}
+
+/// The exact objective.
+inline double objective(const Problem& problem, const Factors& factors, Factors* gradient) {
+  [[maybe_unused]] const FlushDenormals flush;
+  const Groups one(factors);
+  double sum = penalty(problem, factors, gradient);
+  for (int r = 0; r < factors.relations(); ++r) {
+    const Relation& relation = factors.relation(r);
+    if (relation.unlisted == Unlisted::zero && relation.loss != Loss::gaussian) {
+      sum += listed_loss(factors, r, problem.cells[r], gradient);
+      sum += visited_zeros(problem, factors, r, gradient);
+    } else {
+      Parabolas exact;
+      sum += bounded_loss(problem, factors, r, one, exact, gradient, relation.arity());
+    }
+  }
+  return sum;
+}
+
+}  // namespace sca::relational::detail

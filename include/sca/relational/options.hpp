@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <ostream>
+#include <string_view>
+#include <vector>
+
+#include "sca/relational/data.hpp"
+#include "sca/support/progress.hpp"
+
+namespace sca::relational {
+
+enum class Method {
+  als,      ///< Alternating least squares. Other losses are bounded by parabolas.
+  em,       ///< The same, with missing cells filled in by their present scores.
+  lbfgs,    ///< The exact loss. Bernoulli and Poisson zeros are all visited.
+  sgd,      ///< Minibatches, with unlisted zeros sampled.
+  softmax,  ///< Minibatches of links, each ranked against its rivals. Scores only rank.
+};
+
+/// The matrix C in the score u'Cv, which tells relations on the same types apart.
+enum class Core {
+  identity,
+  diagonal,  ///< DistMult.
+  complex,   ///< ComplEx: each two columns are one complex number.
+  full,      ///< RESCAL.
+};
+
+inline constexpr std::string_view loss_names[] = {"gaussian", "bernoulli", "poisson"};
+inline constexpr std::string_view unlisted_names[] = {"missing", "zero"};
+inline constexpr std::string_view method_names[] = {"als", "em", "lbfgs", "sgd", "softmax"};
+inline constexpr std::string_view core_names[] = {"identity", "diagonal", "complex", "full"};
+
+/// What kind of model to fit. Fitting chooses whatever is left unset.
+struct ModelOptions {
+  std::optional<int> rank{};  ///< The columns that all types share.
+  int private_rank = 0;       ///< Further columns for each relation, which only its types have.
+  std::optional<Method> method{};
+  /// For each matrix that relates a type to itself, or has the same two types as another.
+  std::optional<Core> core{};
+  std::optional<double> ridge{};
+
+  friend bool operator==(const ModelOptions&, const ModelOptions&) = default;
+};
+
+struct FitOptions {
+  std::uint64_t seed = 0;
+  int threads = 0;      ///< 0 is all. The result is the same for any number.
+  bool holdout = true;  ///< Choose the ridge and when to stop on a tenth of the cells, then refit.
+  Data validation{};    ///< Replaces the holdout. It is never trained on.
+  std::optional<int> max_iterations{};  ///< Sweeps, steps or epochs, for each ridge that is tried.
+  ProgressCallback progress{};
+};
+
+/// A ridge that was tried.
+struct Candidate {
+  double ridge = 0;
+  int iterations = 0;
+  double validation_loss = 0;  ///< The mean loss, or for softmax 1 - the mean reciprocal rank.
+};
+
+struct FitReport {
+  StopReason stop = StopReason::converged;
+  ModelOptions chosen{};          ///< With nothing left unset.
+  std::vector<double> history{};  ///< Loss plus penalty after each iteration of the last run.
+  std::vector<Candidate> candidates{};
+  std::optional<double> validation_loss{};  ///< The least among the candidates.
+  double seconds = 0;
+};
+
+/// A summary of a few lines.
+inline std::ostream& operator<<(std::ostream& out, const FitReport& report) {
+  const ModelOptions& chosen = report.chosen;
+  const Method method = chosen.method.value_or(Method::als);
+  const std::streamsize precision = out.precision(3);
+  out << "Method " << method_names[static_cast<int>(method)] << ", rank " << chosen.rank.value_or(0)
+      << ", core " << core_names[static_cast<int>(chosen.core.value_or(Core::identity))]
+      << ", ridge " << chosen.ridge.value_or(0) << ".\n";
+  if (!report.validation_loss) {
+    out << "Nothing was held out, so nothing was validated.\n";
+  } else if (method == Method::softmax) {
+    out << "On held-out links: mean reciprocal rank " << 1 - *report.validation_loss << ".\n";
+  } else {
+    out << "On held-out cells: mean loss " << *report.validation_loss << ".\n";
+  }
+  out << "Stopped as " << to_string(report.stop) << ", after " << report.history.size()
+      << " iterations; " << report.seconds << " s in all.\n";
+  out.precision(precision);
+  return out;
+}
+
+namespace detail {
+
+inline constexpr int max_rank = 4096;
+
+inline void check(const ModelOptions& options) {
+  const int rank = options.rank.value_or(2);
+  require(rank >= 1 && rank <= max_rank, "rank is ", rank, ", but must be from 1 to ", max_rank,
+          ", or unset for the default");
+  require(options.private_rank >= 0 && options.private_rank <= max_rank, "private_rank is ",
+          options.private_rank, ", but must be from 0 to ", max_rank);
+  const double ridge = options.ridge.value_or(0);
+  require(ridge >= 0 && ridge <= 1e18, "ridge is ", ridge,
+          ", but must be from 0 to 1e18, or unset to have it chosen");
+  require(options.core != Core::complex || (rank % 2 == 0 && options.private_rank % 2 == 0),
+          "a complex core takes columns in twos, so rank and private_rank must be even");
+  require((options.method != Method::als && options.method != Method::em) ||
+              (options.core != Core::diagonal && options.core != Core::complex),
+          "als and em fit no diagonal or complex core: use lbfgs or sgd");
+}
+
+}  // namespace detail
+}  // namespace sca::relational

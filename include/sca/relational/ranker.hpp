@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sca/relational/model.hpp"
+#include "sca/support/least.hpp"
+
+namespace sca::relational {
+
+/// Stands for the id that Ranker::top is to fill in.
+inline constexpr std::nullopt_t open = std::nullopt;
+
+struct Completion : Prediction {
+  std::string id;
+};
+
+/// Ranks the entities that could complete a cell. The model must outlive it, and not be refitted.
+class Ranker {
+ public:
+  /// Cells that `known` lists with a weight are left out of every ranking.
+  explicit Ranker(const Model& model, const Data& known = {})
+      : model_(model), rivals_(known_cells(model, known)) {}
+  explicit Ranker(Model&&, const Data& = {}) = delete;
+
+  /// The best `count` for the one id that is `open`, best first. Ties go to the earlier entity.
+  std::vector<Completion> top(std::string_view relation,
+                              const std::vector<std::optional<std::string_view>>& query,
+                              Index count) const {
+    const Schema& schema = model_.schema();
+    const int r = schema.relation(relation);
+    detail::require(count >= 0, "count is ", count, ", but must be 0 or more");
+    detail::require(std::count(query.begin(), query.end(), open) == 1,
+                    "a query must leave exactly one id open");
+    const auto mode = static_cast<int>(std::find(query.begin(), query.end(), open) - query.begin());
+    Ids ids;
+    for (const auto& id : query) ids.push_back(id.value_or(""));
+    detail::Positions cell = schema.locate(r, ids);
+    cell[mode] = detail::unseen;
+    const bool unseen = std::ranges::count(cell, detail::unseen) > 1;
+
+    const detail::Dense scores = rivals_.scores(model_.factors(), r, mode, cell);
+    detail::Least<float> best(std::min(count, scores.size()));
+    for (Index entity = 0; entity < scores.size(); ++entity) best.offer(-scores(entity), entity);
+    const Names& names = schema.ids(schema.relations()[r].types[mode]);
+    std::vector<Completion> result;
+    for (const auto& [negated, entity] : best.sorted()) {
+      result.push_back({{model_.value_of(r, -negated), -negated, unseen}, names[entity]});
+    }
+    return result;
+  }
+
+  /// The filtered rank of each link of `test`, in each of its modes.
+  Ranks rank(const Data& test, int threads = 0) const {
+    std::vector<Cells> cells = detail::aligned(test, model_.schema());
+    for (Cells& some : cells) some = detail::links_among(some);
+    Ranks result = rivals_.rank(model_.factors(), cells, threads);
+    detail::require(!result.ranks.empty(), "there are no links to rank");
+    return result;
+  }
+
+ private:
+  static std::vector<Cells> known_cells(const Model& model, const Data& known) {
+    std::vector<Cells> cells = detail::aligned(known, model.schema());
+    for (Cells& some : cells) some = detail::observed(some);
+    return cells;
+  }
+
+  const Model& model_;
+  detail::Rivals rivals_;
+};
+
+}  // namespace sca::relational

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "sca/support/error.hpp"
+
+namespace sca::relational {
+namespace detail {
+
+using namespace sca::detail;
+
+/// The position of an id that is not known.
+inline constexpr std::int32_t unseen = -1;
+
+}  // namespace detail
+
+/// The ids of one cell, one for each of its relation's types.
+using Ids = std::vector<std::string_view>;
+
+/// Distinct names, numbered in the order in which they first came.
+class Names {
+ public:
+  std::int32_t add(std::string_view name) {
+    if (const auto known = find(name)) return *known;
+    positions_.emplace(name, size());
+    names_.emplace_back(name);
+    return size() - 1;
+  }
+
+  std::optional<std::int32_t> find(std::string_view name) const {
+    const auto found = positions_.find(name);
+    return found == positions_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  std::int32_t size() const { return static_cast<std::int32_t>(names_.size()); }
+  const std::string& operator[](std::int32_t position) const { return names_[position]; }
+  auto begin() const { return names_.begin(); }
+  auto end() const { return names_.end(); }
+
+ private:
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+
+  std::vector<std::string> names_;
+  std::unordered_map<std::string, std::int32_t, Hash, std::equal_to<>> positions_;
+};
+
+enum class Loss {
+  gaussian,   ///< Any number. The prediction is the score.
+  bernoulli,  ///< From 0 to 1. The prediction is sigmoid(score).
+  poisson,    ///< A count. The prediction is softplus(score).
+};
+
+/// What a cell that is not listed means.
+enum class Unlisted { missing, zero };
+
+struct RelationOptions {
+  Loss loss = Loss::gaussian;
+  Unlisted unlisted = Unlisted::missing;
+  double weight = 1;   ///< Multiplies the loss of every cell, listed or not.
+  bool biases = true;  ///< Whether scores have a mean, and a bias for each entity.
+};
+
+/// A network: listed cells are links, and the rest are not.
+inline constexpr RelationOptions links{.loss = Loss::bernoulli, .unlisted = Unlisted::zero};
+
+struct Relation : RelationOptions {
+  std::vector<int> types;  ///< One for each mode. A type may come more than once.
+
+  int arity() const { return static_cast<int>(types.size()); }
+};
+
+/// Entity types with their ids, and the relations among them.
+class Schema {
+ public:
+  static constexpr int max_arity = 8;
+
+  /// Types are made as they are first named.
+  void add_relation(std::string_view name, const std::vector<std::string_view>& types,
+                    const RelationOptions& options = {}) {
+    detail::require(!relation_names_.find(name), "there is already a relation \"", name, '"');
+    detail::require(types.size() >= 2 && types.size() <= max_arity, "relation \"", name, "\" has ",
+                    types.size(), " types, but must have from 2 to ", max_arity);
+    detail::require(options.weight >= 1e-12 && options.weight <= 1e12, "relation \"", name,
+                    "\" has weight ", options.weight, ", but it must be from 1e-12 to 1e12");
+    Relation relation{options, {}};
+    for (const std::string_view type : types) relation.types.push_back(add_type(type));
+    relation_names_.add(name);
+    relations_.push_back(std::move(relation));
+  }
+
+  int add_type(std::string_view name) {
+    const int type = type_names_.add(name);
+    ids_.resize(type_names_.size());
+    return type;
+  }
+
+  std::int32_t add_entity(int type, std::string_view id) { return ids_.at(type).add(id); }
+
+  const Names& type_names() const { return type_names_; }
+  const Names& relation_names() const { return relation_names_; }
+  const std::vector<Relation>& relations() const { return relations_; }
+  const Names& ids(int type) const { return ids_.at(type); }
+
+  int type(std::string_view name) const {
+    const auto found = type_names_.find(name);
+    detail::require(found.has_value(), "there is no entity type \"", name, '"');
+    return *found;
+  }
+
+  int relation(std::string_view name) const {
+    const auto found = relation_names_.find(name);
+    detail::require(found.has_value(), "there is no relation \"", name, '"');
+    return *found;
+  }
+
+  void check_arity(int relation, std::size_t count) const {
+    detail::require(count == relations_[relation].types.size(), "a cell of \"",
+                    relation_names_[relation], "\" has ", relations_[relation].arity(),
+                    " ids, not ", count);
+  }
+
+  /// The positions of a cell's ids, with detail::unseen for those that are not known.
+  std::vector<std::int32_t> locate(int relation, const Ids& cell) const {
+    check_arity(relation, cell.size());
+    std::vector<std::int32_t> positions;
+    for (const int type : relations_[relation].types) {
+      positions.push_back(ids_[type].find(cell[positions.size()]).value_or(detail::unseen));
+    }
+    return positions;
+  }
+
+ private:
+  Names type_names_;
+  Names relation_names_;
+  std::vector<Names> ids_;
+  std::vector<Relation> relations_;
+};
+
+}  // namespace sca::relational

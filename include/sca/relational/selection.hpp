@@ -1,0 +1,205 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "sca/relational/alternation.hpp"
+#include "sca/relational/descent.hpp"
+#include "sca/relational/holdout.hpp"
+#include "sca/relational/minibatches.hpp"
+#include "sca/relational/start.hpp"
+
+namespace sca::relational::detail {
+
+/// One fit: chooses the ridge and the number of iterations on held-out cells, then trains on all.
+class Selection {
+ public:
+  Selection(const Data& data, const ModelOptions& wanted, const FitOptions& options)
+      : data_(data),
+        options_(options),
+        monitor_(options.progress),
+        chosen_(with_defaults(wanted, data.schema())),
+        softmax_(chosen_.method == Method::softmax),
+        shape_(data.schema(), chosen_) {
+    for (const Cells& cells : data.cells()) cells_.push_back(merged(cells));
+  }
+
+  std::pair<Factors, FitReport> run() {
+    const bool given = !options_.validation.cells().empty();
+    std::optional<Holdout> holdout;
+    Random random(options_.seed + 1);
+    if (given) {
+      std::vector<Cells> held = aligned(options_.validation, data_.schema());
+      for (Cells& cells : held) cells = merged(observed(cells));
+      holdout.emplace(shape_, cells_, std::move(held), softmax_, random);
+      require(!holdout->empty(), "no cell of the validation set has a weight and only known ids");
+    } else if (options_.holdout) {
+      holdout.emplace(shape_, cells_, Holdout::draw(cells_, softmax_, random), softmax_, random);
+      if (holdout->empty()) holdout.reset();
+    }
+    scale_ = softmax_ ? 1 : score_scale(shape_, given ? holdout->training() : cells_);
+    const double ridge = chosen_.ridge.value_or(softmax_ ? 0.03 : 3 * scale_);
+    const int limit = options_.max_iterations.value_or(habits().iterations);
+
+    Trial best = holdout ? search(*holdout, ridge, limit) : Trial{{ridge, limit}};
+    if (holdout) report_.validation_loss = best.validation_loss;
+    if (!given && !monitor_.cancelled()) {
+      monitor_.begin("training on all cells", 1);
+      Trial all = train(cells_, nullptr, best.ridge, best.iterations);
+      if (holdout) all.stop = best.stop;
+      if (!holdout || !monitor_.cancelled()) best = std::move(all);
+    }
+    for (const Dense& block : best.factors.blocks) {
+      require(block.allFinite(), "the fit overflowed: scale the values and weights towards 1");
+    }
+    report_.stop = monitor_.cancelled() ? StopReason::cancelled : best.stop;
+    report_.chosen = chosen_;
+    report_.chosen.ridge = best.ridge;
+    report_.history = std::move(best.history);
+    report_.seconds = monitor_.seconds();
+    return {std::move(best.factors), std::move(report_)};
+  }
+
+ private:
+  struct Trial : Candidate {
+    Factors factors{};
+    std::vector<double> history{};
+    StopReason stop = StopReason::converged;
+  };
+
+  struct Habits {
+    int iterations;
+    int patience;  ///< The iterations over which a gain, in training or validation, must show.
+  };
+
+  Habits habits() const {
+    constexpr Habits by_method[] = {{100, 4}, {1000, 20}, {500, 25}, {100, 8}, {50, 5}};
+    return by_method[static_cast<int>(*chosen_.method)];
+  }
+
+  /// Walks the ridge by factors of 3 while that helps, then tries between the best and the better
+  /// of its neighbours.
+  Trial search(const Holdout& holdout, double ridge, int limit) {
+    constexpr int longest_walk = 8;
+    std::optional<Trial> best;
+    const auto attempt = [&](double value) {
+      if (monitor_.cancelled()) return std::numeric_limits<double>::infinity();
+      const auto tried = static_cast<double>(report_.candidates.size());
+      std::ostringstream stage;
+      stage.precision(3);
+      stage << "trying ridge " << value;
+      monitor_.begin(stage.str(), 0.85 * (1 - std::pow(0.65, tried + 1)));
+      Trial trial = train(holdout.training(), &holdout, value, limit);
+      const double loss = report_.candidates.emplace_back(trial).validation_loss;
+      if (!best || loss < best->validation_loss) best = std::move(trial);
+      return loss;
+    };
+    double here = attempt(ridge);
+    if (chosen_.ridge) return std::move(*best);
+
+    double factor = 3, ahead = attempt(ridge * factor), behind = here;
+    // A ridge that leaves no factors gives a plateau, which only a smaller one gets off.
+    const auto gains = [&] { return ahead < here * (factor > 1 ? 1 - 1e-4 : 1 + 1e-4); };
+    if (!gains()) {
+      factor = 1 / factor;
+      behind = std::exchange(ahead, attempt(ridge * factor));
+    }
+    for (int steps = 0; gains() && steps < longest_walk; ++steps) {
+      ridge *= factor;
+      behind = std::exchange(here, std::exchange(ahead, attempt(ridge * factor)));
+    }
+    attempt(ridge * std::pow(factor, ahead < behind ? 0.5 : -0.5));
+    return std::move(*best);
+  }
+
+  /// One run from the seed's start. With a holdout, it keeps the factors that did best there.
+  Trial train(const std::vector<Cells>& cells, const Holdout* holdout, double ridge, int limit) {
+    const Method method = *chosen_.method;
+    const Problem problem{cells, ridge, options_.threads};
+    const int patience = habits().patience;
+    const auto unit = static_cast<float>(std::sqrt(scale_));
+    Random random(options_.seed);
+    Factors factors = shape_;
+    randomize(factors, cells, knob("INIT", softmax_ ? 0.01 : 0.1) * unit, random);
+
+    Trial trial{{ridge, 1, std::numeric_limits<double>::infinity()}};
+    int last_gain = 0;
+    const Watcher watcher = [&](const Factors& now, double value) {
+      std::vector<double>& history = trial.history;
+      history.push_back(value);
+      const int done = static_cast<int>(history.size());
+      if (const double loss = holdout ? holdout->loss(now, options_.threads) : 0;
+          holdout && loss < trial.validation_loss) {
+        if (loss < trial.validation_loss * (1 - 1e-4)) last_gain = done;
+        trial.validation_loss = loss;
+        trial.iterations = done;
+        trial.factors = now;
+      }
+      monitor_.count_evaluation();
+      const bool noisy = method == Method::sgd || softmax_;
+      if (!monitor_.proceed(value)) {
+        trial.stop = StopReason::cancelled;
+      } else if (holdout && done >= last_gain + patience) {
+        trial.stop = StopReason::validation;
+      } else if (done >= limit) {
+        trial.stop = StopReason::iteration_limit;
+      } else {
+        return noisy || done <= patience || history[done - 1 - patience] - value > 1e-6 * value;
+      }
+      return false;
+    };
+    if (method == Method::lbfgs) {
+      descend(problem, factors, watcher);
+    } else if (method == Method::als || method == Method::em) {
+      Alternation(problem, factors, method == Method::em).run(watcher);
+    } else {
+      Minibatches(problem, factors, softmax_, unit, random).run(watcher);
+    }
+    if (trial.factors.blocks.empty()) trial.factors = std::move(factors);
+    return trial;
+  }
+
+  const Data& data_;
+  const FitOptions& options_;
+  Monitor monitor_;
+  ModelOptions chosen_;
+  bool softmax_;
+  Factors shape_;
+  std::vector<Cells> cells_;
+  double scale_ = 1;
+  FitReport report_;
+};
+
+/// A template only so that sca::precompiled can hold the one copy of every engine.
+template <class = void>
+std::pair<Factors, FitReport> fit(const Data& data, const ModelOptions& wanted,
+                                  const FitOptions& options) {
+  thread_count(options.threads);
+  require(options.max_iterations.value_or(1) >= 1, "max_iterations is ",
+          options.max_iterations.value_or(1), ", but must be 1 or more");
+  const bool softmax = wanted.method == Method::softmax;
+  const auto usable = [&](const Cells& cells) {
+    for (Index e = 0; e < cells.size(); ++e) {
+      if (cells.weights[e] > 0 && (!softmax || cells.values[e] > 0)) return true;
+    }
+    return false;
+  };
+  require(std::ranges::any_of(data.cells(), usable), "there are no cells to learn from: add some, ",
+          softmax ? "with a weight and a value above 0" : "with a weight above 0");
+  for (int type = 0; type < data.schema().type_names().size(); ++type) {
+    require(data.schema().ids(type).size() > 0, "there are no entities of type \"",
+            data.schema().type_names()[type], "\": add cells to its relations");
+  }
+  return Selection(data, wanted, options).run();
+}
+
+#ifdef SCA_PRECOMPILED
+extern template std::pair<Factors, FitReport> fit(const Data&, const ModelOptions&,
+                                                  const FitOptions&);
+#endif
+
+}  // namespace sca::relational::detail

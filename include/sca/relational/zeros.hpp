@@ -1,0 +1,233 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "sca/relational/losses.hpp"
+#include "sca/relational/queries.hpp"
+
+// Unlisted zeros, at a cost that follows the entities and not the cells. A parabola in the score
+// sums over a block of cells through Gram matrices alone. That is exact for the squared loss.
+// At zero the other two losses are both softplus, which Jaakkola's parabola bounds in each block.
+namespace sca::relational::detail {
+
+/// Sums over a set of features f and offsets o.
+struct Moments {
+  double count = 0, o = 0, oo = 0;
+  Eigen::ArrayXd f, fo;
+  Eigen::ArrayXXd ff;
+
+  explicit Moments(Index width) {
+    f.setZero(width);
+    fo.setZero(width);
+    ff.setZero(width, width);
+  }
+
+  /// Of the `members` among `rows`, with their biases plus `shift` as the offsets.
+  Moments(const Dense& rows, const Dense& biases, double shift, const Positions& members)
+      : Moments(rows.cols()) {
+    constexpr Index rows_at_once = 256;  // Few enough for a sum in float.
+    for (Index begin = 0; begin < std::ssize(members); begin += rows_at_once) {
+      const Index size = std::min(rows_at_once, std::ssize(members) - begin);
+      const Positions some(&members[begin], &members[begin] + size);
+      const Dense part = gather(rows, some);
+      Dense scales = Dense::Ones(2, size);
+      for (Index i = 0; i < size; ++i) {
+        const double offset = biases(some[i]) + shift;
+        scales(1, i) = static_cast<float>(offset);
+        count += 1;
+        o += offset;
+        oo += offset * offset;
+      }
+      const Dense sums = product(scales, part);
+      f += sums.row(0).transpose().array().cast<double>();
+      fo += sums.row(1).transpose().array().cast<double>();
+      ff += product(transposed(part), part).transpose().array().cast<double>();
+    }
+  }
+
+  /// Over every pairing of a member of each: features multiply, and offsets add.
+  Moments paired(const Moments& b) const {
+    Moments result = *this;
+    result.count *= b.count;
+    result.o = o * b.count + count * b.o;
+    result.oo = oo * b.count + 2 * o * b.o + count * b.oo;
+    result.f *= b.f;
+    result.fo = fo * b.f + f * b.fo;
+    result.ff *= b.ff;
+    return result;
+  }
+
+  void add(double weight, const Moments& b) {
+    count += weight * b.count;
+    o += weight * b.o;
+    oo += weight * b.oo;
+    f += weight * b.f;
+    fo += weight * b.fo;
+    ff += weight * b.ff;
+  }
+
+  // Once all modes are paired, a member is a cell, whose score is sum(f) + o.
+  double sum_of_scores() const { return f.sum() + o; }
+  double sum_of_squares() const { return ff.sum() + 2 * fo.sum() + oo; }
+};
+
+/// Each type's entities, cut into the same number of groups. A block has one group in each mode.
+struct Groups {
+  int count = 1;
+  std::vector<Positions> of;                    ///< By type and entity.
+  std::vector<std::vector<Positions>> members;  ///< By type and group.
+
+  explicit Groups(const Factors& factors, int groups = 1) : count(groups) {
+    of.resize(factors.types());
+    members.resize(factors.types());
+    for (int type = 0; type < factors.types(); ++type) {
+      assign(type, Positions(factors.blocks[type].rows(), 0));
+    }
+  }
+
+  void assign(int type, Positions groups) {
+    of[type] = std::move(groups);
+    members[type].assign(count, {});
+    for (std::int32_t i = 0; i < std::ssize(of[type]); ++i) members[type][of[type][i]].push_back(i);
+  }
+
+  Index block(const Relation& relation, const std::int32_t* cell) const {
+    Index index = 0;
+    for (int m = 0; m < relation.arity() && count > 1; ++m) {
+      index = index * count + of[relation.types[m]][cell[m]];
+    }
+    return index;
+  }
+};
+
+/// A relation's embeddings with the core folded into one mode, so that a score is a plain product.
+/// It is a copy, which does not see later changes to the factors.
+class Sides {
+ public:
+  std::vector<Dense> rows, biases;
+
+  Sides(const Factors& factors, int r, int carrier)
+      : types_(factors.relation(r).types), mean_(factors.mean(r)) {
+    for (int mode = 0; mode < std::ssize(types_); ++mode) {
+      const Dense& embedding = factors.embedding(r, mode);
+      rows.push_back(mode == carrier ? factors.through_core(r, mode, embedding) : embedding);
+      biases.push_back(factors.bias(r, mode));
+    }
+  }
+
+  float mean() const { return mean_; }
+
+  /// The moments of each block of the modes but `open`, or of all modes if that is -1.
+  std::vector<Moments> blocks(const Groups& groups, int open) const {
+    std::vector<Moments> result;
+    for (int mode = 0; mode < std::ssize(types_); ++mode) {
+      if (mode == open) continue;
+      std::vector<Moments> own, next;
+      for (const Positions& members : groups.members[types_[mode]]) {
+        own.emplace_back(rows[mode], biases[mode], result.empty() ? mean_ : 0, members);
+      }
+      for (const Moments& earlier : result) {
+        for (const Moments& group : own) next.push_back(earlier.paired(group));
+      }
+      result = std::move(result.empty() ? own : next);
+    }
+    return result;
+  }
+
+ private:
+  std::vector<int> types_;
+  float mean_;
+};
+
+/// The parabola curvature * x^2 / 2 + slope * x that stands for a relation's zeros in each block.
+struct Parabolas {
+  std::vector<float> curvatures;
+  float slope = 0;
+  double loss = 0;  ///< Of the unlisted cells: exact or an upper bound.
+
+  Parabolas() = default;
+
+  /// The tightest at these factors. `scores` are those of the `listed` cells.
+  Parabolas(const Factors& factors, int r, const Groups& groups, const Cells& listed,
+            const Eigen::VectorXf& scores) {
+    const Relation& relation = factors.relation(r);
+    std::vector<double> counts, squares;
+    double sum = 0;
+    for (const Moments& block : Sides(factors, r, 0).blocks(groups, -1)) {
+      counts.push_back(block.count);
+      squares.push_back(block.sum_of_squares());
+      sum += block.sum_of_scores();
+    }
+    for (Index e = 0; e < listed.size(); ++e) {
+      const Index block = groups.block(relation, listed[e]);
+      counts[block] -= 1;
+      squares[block] -= double{scores[e]} * scores[e];
+      sum -= scores[e];
+    }
+    const bool squared = relation.loss == Loss::gaussian;
+    const auto weight = static_cast<float>(relation.weight);
+    for (std::size_t block = 0; block < counts.size(); ++block) {
+      const double size = std::sqrt(std::max(squares[block], 0.0) / std::max(counts[block], 1.0));
+      loss += counts[block] * (squared ? size * size / 2 : size / 2 + std::log1p(std::exp(-size)));
+      curvatures.push_back(squared ? weight : weight * curvature_of(Loss::bernoulli, size, 0));
+    }
+    slope = squared ? 0 : weight / 2;
+    loss = weight * loss + slope * sum;
+  }
+
+  float curvature(const Groups& groups, const Relation& relation, const std::int32_t* cell) const {
+    return curvatures[groups.block(relation, cell)];
+  }
+
+  /// For each group of the open mode, what the parabolas of all its cells add to the gradient of
+  /// a row u with bias b: ff u + f b + fo for the row, and f'u + count b + o for the bias.
+  std::vector<Moments> on_rows(const Sides& sides, const Groups& groups, int open) const {
+    const std::vector<Moments> partners = sides.blocks(groups, open);
+    Index step = 1;
+    for (Index mode = open + 1; mode < std::ssize(sides.rows); ++mode) step *= groups.count;
+    std::vector<Moments> result(groups.count, Moments(sides.rows[0].cols()));
+    for (int group = 0; group < groups.count; ++group) {
+      for (Index k = 0; k < std::ssize(partners); ++k) {
+        const Index block = (k / step * groups.count + group) * step + k % step;
+        result[group].add(curvatures[block], partners[k]);
+        result[group].fo += slope * partners[k].f;
+        result[group].o += slope * partners[k].count;
+      }
+    }
+    return result;
+  }
+
+  /// Adds the gradient of the parabolas of all cells, listed or not, through the first `modes`.
+  /// The first alone gives that of the core and the mean.
+  void pull(const Factors& factors, int r, const Groups& groups, int modes,
+            Factors& gradient) const {
+    const Sides sides(factors, r, 0);
+    for (int mode = 0; mode < modes; ++mode) {
+      const std::vector<Moments> sums = on_rows(sides, groups, mode);
+      for (int group = 0; group < groups.count; ++group) {
+        const Moments& m = sums[group];
+        const Positions& members = groups.members[factors.relation(r).types[mode]][group];
+        const Eigen::ArrayXf f = m.f.cast<float>(), fo = m.fo.cast<float>();
+        const Dense rows = gather(sides.rows[mode], members);
+        Dense slopes = product(rows, Dense(m.ff.transpose().cast<float>()));
+        for (Index i = 0; i < rows.rows(); ++i) {
+          const float bias = sides.biases[mode](members[i]);
+          add_scaled(bias, f.data(), row(slopes, i), f.size());
+          add_scaled(1, fo.data(), row(slopes, i), f.size());
+          const double pulled = dot(f.data(), row(rows, i), f.size()) + m.count * bias + m.o;
+          gradient.bias(r, mode)(members[i]) += static_cast<float>(pulled);
+          if (mode == 0) gradient.mean(r) += static_cast<float>(pulled);
+        }
+        if (mode == 0) {
+          gradient.add_to_core(r, gather(factors.embedding(r, 0), members), slopes);
+          slopes = factors.through_core(r, 1, std::move(slopes));
+        }
+        scatter(slopes, members, gradient.embedding(r, mode));
+      }
+    }
+  }
+};
+
+}  // namespace sca::relational::detail
