@@ -19,7 +19,7 @@ class Minibatches {
         factors_(factors),
         gradient_(factors),
         softmax_(softmax),
-        rate_(knob("RATE", 0.1) * unit),
+        rate_(knob("RATE", 0.25) * unit),
         random_(random) {
     gradient_.set_zero();
     for (Index b = 0; b < std::ssize(factors.blocks); ++b) {
@@ -42,7 +42,9 @@ class Minibatches {
       for (Index k = 0; k < batch_count(orders[r]); ++k) batches.emplace_back(r, k);
     }
     steps_in_epoch_ = std::ssize(batches);
-    for (double sum = 0;; sum = 0) {
+    Factors average = factors_;
+    for (int epoch = 0;; ++epoch) {
+      double sum = 0;
       for (std::vector<Index>& order : orders) random_.shuffle(order);
       random_.shuffle(batches);
       for (const auto& [r, k] : batches) {
@@ -53,8 +55,14 @@ class Minibatches {
         }
         sum += step(r, batch, 1.0 / static_cast<double>(count));
       }
-      if (!watcher(factors_, softmax_ ? sum : sum + penalty(problem_, factors_, nullptr))) return;
+      // An average that leans to the later epochs takes out the noise of the steps.
+      const float lean = knob("LEAN", 4), share = lean / (lean + static_cast<float>(epoch));
+      for (std::size_t b = 0; b < average.blocks.size(); ++b) {
+        average.blocks[b] += share * (factors_.blocks[b] - average.blocks[b]);
+      }
+      if (!watcher(average, softmax_ ? sum : sum + penalty(problem_, factors_, nullptr))) break;
     }
+    factors_ = std::move(average);
   }
 
  private:

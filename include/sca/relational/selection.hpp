@@ -124,7 +124,7 @@ class Selection {
     const auto unit = static_cast<float>(std::sqrt(scale_));
     Random random(options_.seed);
     Factors factors = shape_;
-    randomize(factors, cells, knob("INIT", softmax_ ? 0.01 : 0.1) * unit, random);
+    randomize(factors, cells, knob("INIT", chosen_.core == Core::complex && !softmax_ ? 0.3 : 0.1) * unit, random);
 
     Trial trial{{ridge, 1, std::numeric_limits<double>::infinity()}};
     int last_gain = 0;

@@ -27,15 +27,16 @@ inline ModelOptions with_defaults(ModelOptions options, const Schema& schema) {
     for (const int type : relation.types) cells *= schema.ids(type).size();
     visited += cells;
   }
-  const bool softmax = options.method == Method::softmax;
-  const bool even = options.rank.value_or(0) % 2 == 0 && options.private_rank % 2 == 0;
   if (!cores) options.core = Core::identity;
-  if (!options.core) options.core = softmax && even ? Core::complex : Core::full;
   if (!options.method) {
-    squared = squared && (options.core == Core::identity || options.core == Core::full);
-    options.method = squared                         ? Method::als
-                     : visited <= most_visited_cells ? Method::lbfgs
-                                                     : Method::sgd;
+    squared = squared && options.core != Core::diagonal && options.core != Core::complex;
+    const bool exact = !cores && visited <= most_visited_cells;
+    options.method = squared ? Method::als : exact ? Method::lbfgs : Method::sgd;
+  }
+  if (!options.core) {
+    const bool sweeps = options.method == Method::als || options.method == Method::em;
+    const bool even = options.rank.value_or(0) % 2 == 0 && options.private_rank % 2 == 0;
+    options.core = even && !sweeps ? Core::complex : Core::full;
   }
   if (!options.rank) options.rank = options.core == Core::complex ? 192 : cores ? 48 : 32;
   return options;
@@ -100,7 +101,7 @@ inline void randomize(Factors& factors, const std::vector<Cells>& cells, float s
         if (cells[r].weights[e] > 0) known[cells[r][e][mode]] = true;
       }
     }
-    draw(factors.core_block(r), [&](Index i) { return i < factors.columns(); }, size * knob("CORE", 1));
+    draw(factors.core_block(r), [&](Index i) { return i < factors.columns(); }, size);
     if (relation.biases) {
       factors.mean(r) = static_cast<float>(score_for(relation.loss, Spread(factors, r, cells[r]).mean));
     }

@@ -1,0 +1,57 @@
+// Prints the rows of the tables in docs/relational.md, on one thread. Data is in $SCA_DATA_DIR.
+
+#include <algorithm>
+#include <cstdlib>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "relational/graphs.hpp"
+#include "relational/recommenders.hpp"
+#include "relational/timing.hpp"
+
+template <class Choice>
+Choice named(std::span<const std::string_view> names, const std::string& name) {
+  const auto found = std::ranges::find(names, name);
+  sca::detail::require(found != names.end(), "unknown choice \"", name, '"');
+  return static_cast<Choice>(found - names.begin());
+}
+
+int main(int count, char** words) try {
+  using namespace protocols;
+  std::vector<std::string> given(words + 1, words + count);
+  given.resize(5);
+  const std::string& table = given[0];
+  const char* variable = std::getenv("SCA_DATA_DIR");
+  const Path data = variable ? variable : ".";
+  if (table == "cells") {
+    print_folds(data / given[1], "Default", {}, Loss::bernoulli, true);
+  } else if (table == "rescal") {
+    const ModelOptions rescal{.rank = 100};
+    print_folds(data / given[1], "RESCAL, squared", rescal, Loss::gaussian, given[2] != "own");
+  } else if (table == "ranks") {
+    ModelOptions wanted{.method = Method::softmax};
+    FitOptions options{.threads = 1};
+    if (!given[2].empty()) wanted.ridge = std::stod(given[2]);
+    if (!given[3].empty()) options.max_iterations = std::stoi(given[3]);
+    print_ranks(data / given[1], wanted, options);
+  } else if (table == "zeros") {
+    print_zeros(data / "lastfm", named<Loss>(loss_names, given[1]), named<Method>(method_names, given[2]));
+  } else if (table == "lastfm") {
+    print_lastfm(data / "lastfm");
+  } else if (table == "filmtrust") {
+    print_filmtrust(data / "filmtrust");
+  } else if (table == "large") {
+    print_large(std::stol(given[1]), std::stol(given[2]),
+                named<Loss>(loss_names, given[3]), named<Method>(method_names, given[4]));
+  } else if (table == "serve") {
+    serve();
+  } else {
+    std::cerr << "usage: relational cells SET | rescal SET [own] | ranks SET [RIDGE [EPOCHS]] |\n"
+                 "  zeros LOSS METHOD | lastfm | filmtrust | large SIDE ONES LOSS METHOD\n";
+    return 2;
+  }
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
