@@ -37,6 +37,14 @@ struct Arguments {
   std::optional<int> component;
   std::string output;
   bool held_out = false;
+
+  Input triples;
+  std::vector<std::string> relations, losses, unlisted, weights;
+  std::optional<bool> relation_header;
+  std::string method, core;
+  int private_rank = 0;
+  std::optional<double> ridge;
+  std::optional<int> max_iterations;
 };
 
 void fit(const Arguments& arguments);
@@ -46,5 +54,7 @@ void neighbors(const Arguments& arguments);
 void evaluate(const Arguments& arguments);
 void explain(const Arguments& arguments);
 void report(const Arguments& arguments);
+void factorize(const Arguments& arguments);
+void score(const Arguments& arguments);
 
 }  // namespace sca::cli

@@ -23,6 +23,7 @@ class Command {
     app_->footer("Example:\n  sca " + name + " " + example + "\n");
     app_->callback([action, &arguments] { action(arguments); });
     text("--model", arguments.model, "FILE", "The model file")->required();
+    if (action == factorize || action == score) return;  // These two read cells, not items.
     input("items", arguments.items, "One item a row: CSV, TSV, .mtx, .npy, IDX or LIBSVM")
         ->required();
     text("--id-column", arguments.id_column, "COLUMN", "Names the items, in place of row numbers")
@@ -45,13 +46,17 @@ class Command {
     return app_->add_option(flag, value, help)->type_name(type)->check(filled);
   }
 
-  CLI::Option* input(const std::string& name, Input& file, const std::string& help) const {
-    const auto set = [&file](const std::string& given) { file.header = given == "yes"; };
+  void header(const std::string& name, std::optional<bool>& value) const {
+    const auto set = [&value](const std::string& given) { value = given == "yes"; };
     app_->add_option_function<std::string>("--" + name + "-header", set,
                                            "Whether its first row is a header (default: find out)")
         ->check(CLI::IsMember({"yes", "no"}).description(""))
         ->type_name("yes|no")
         ->group(tables);
+  }
+
+  CLI::Option* input(const std::string& name, Input& file, const std::string& help) const {
+    header(name, file.header);
     return text("--" + name, file.path, "FILE", help);
   }
 
@@ -94,6 +99,19 @@ class Command {
   void feature_names() const {
     text("--feature-names", arguments_.feature_names, "FILE", "One name a line, for the features")
         ->group(tables);
+  }
+
+  void repeated(const std::string& flag, std::vector<std::string>& values, const std::string& type,
+                const std::string& help) const {
+    app_->add_option(flag, values, help)->type_name(type)->allow_extra_args(false);
+  }
+
+  void cells() const {
+    input("triples", arguments_.triples, "Rows of head, relation, tail[, value]");
+    repeated("--relation", arguments_.relations, "[NAME=]TYPE:TYPE=FILE",
+             "Rows of one id a type[, value]; may be repeated");
+    header("relation", arguments_.relation_header);
+    whole("--threads", arguments_.threads, 0, "Threads to use (default: all)");
   }
 
  private:
@@ -170,6 +188,35 @@ void add_report(CLI::App& program, Arguments& given) {
   command->add_flag("--held-out", given.held_out, "The model was not trained on these pairs");
 }
 
+void add_factorize(CLI::App& program, Arguments& given) {
+  const Command command(program, given, "factorize", factorize,
+                        "Learn embeddings from links or ratings, with no features",
+                        "--relation user:film=ratings.csv --model films.json");
+  command.cells();
+  command.repeated("--loss", given.losses, "[NAME=]LOSS",
+                   "gaussian, bernoulli or poisson (default: by the values)");
+  command.repeated("--unlisted", given.unlisted, "[NAME=]missing|zero",
+                   "What an unlisted cell is (default: zero if all values are 1)");
+  command.repeated("--weight", given.weights, "[NAME=]W", "Of a file's loss (default: 1)");
+  command.text("--method", given.method, "METHOD", "als, em, lbfgs, sgd or softmax (default: chosen)");
+  command.text("--core", given.core, "CORE", "identity, diagonal, complex or full (default: chosen)");
+  command.whole("--rank", given.rank, 1, "Columns that all types share (default: by the core)");
+  command.whole("--private-rank", given.private_rank, 0, "Columns of each relation's own");
+  command->add_option_function<double>("--ridge", [&given](double ridge) { given.ridge = ridge; },
+                                       "On the factors (default: chosen)")->type_name("X");
+  command.whole("--max-iterations", given.max_iterations, 1, "For each ridge that is tried");
+  command.choice("--holdout", given.holdout, {"cells", "none"}, "What to validate on (default: cells)");
+  command.whole("--seed", given.seed, std::uint64_t{0}, "For the random numbers (default: 0)");
+  command->add_flag("--quiet", given.quiet, "Print no progress and no summary");
+}
+
+void add_score(CLI::App& program, Arguments& given) {
+  const Command command(program, given, "score", score,
+                        "Predict cells from a factorization: ids,unseen,prediction",
+                        "--model films.json --relation user:film=queries.csv");
+  command.cells();
+}
+
 int run(int count, char** words) {
   CLI::App program("Similarity Component Analysis: learn the ways in which items are similar.",
                    "sca");
@@ -182,7 +229,7 @@ int run(int count, char** words) {
   Arguments arguments;
   std::string examples = "Examples:\n";
   for (const auto add :
-       {add_fit, add_predict, add_classify, add_neighbors, add_evaluate, add_explain, add_report}) {
+       {add_fit, add_predict, add_classify, add_neighbors, add_evaluate, add_explain, add_report, add_factorize, add_score}) {
     add(program, arguments);
   }
   for (const CLI::App* command : program.get_subcommands({})) {

@@ -20,6 +20,15 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
+# These two read public data.
+foreach(name IN ITEMS monks bridge)
+  if(TARGET ${name} AND IS_DIRECTORY "$ENV{SCA_DATA_DIR}")
+    add_test(NAME "example: ${name}" COMMAND ${name} "$ENV{SCA_DATA_DIR}")
+    set_tests_properties("example: ${name}" PROPERTIES
+      LABELS examples ENVIRONMENT ${sca_test_environment})
+  endif()
+endforeach()
+
 if(TARGET digits)
   add_test(NAME "example: digits" COMMAND "${CMAKE_COMMAND}" -Dprogram=$<TARGET_FILE:digits>
     -P "${PROJECT_SOURCE_DIR}/tests/digits.cmake")

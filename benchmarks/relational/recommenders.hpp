@@ -91,7 +91,7 @@ inline Means precision_at_10(const Split& split, const Model& model, const Data&
   Means means;
   for (const auto& [user, items] : liked) {
     double hits = 0;
-    for (const Completion& found : ranker.top("main", {user, sca::relational::open}, 10)) {
+    for (const Completion& found : ranker.top("main", {user, open_id}, 10)) {
       hits += items.contains(found.id);
     }
     means.add(split.degrees.at(user), hits / 10);

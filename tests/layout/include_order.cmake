@@ -2,7 +2,8 @@
 cmake_minimum_required(VERSION 3.21)
 
 # Each may include itself and those before it.
-set(layers support data evaluation similarity training model.hpp tasks sca.hpp io)
+set(layers support data evaluation similarity training model.hpp tasks sca.hpp relational
+  relational.hpp io)
 list(FIND layers training first_with_optimiser)
 
 function(find_layer header result)
@@ -26,6 +27,8 @@ foreach(header IN LISTS headers)
       find_layer(${CMAKE_MATCH_1} included)
       if(included GREATER layer)
         message(SEND_ERROR "${header} includes a later layer: ${line}")
+      elseif(header MATCHES "^relational" AND NOT line MATCHES "sca/(support|data|evaluation|relational)/")
+        message(SEND_ERROR "${header} makes factorization depend on SCA: ${line}")
       endif()
     elseif(line MATCHES "include *\"")
       message(SEND_ERROR "${header} must give the path from sca/: ${line}")

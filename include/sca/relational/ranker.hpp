@@ -11,7 +11,7 @@
 namespace sca::relational {
 
 /// Stands for the id that Ranker::top is to fill in.
-inline constexpr std::nullopt_t open = std::nullopt;
+inline constexpr std::nullopt_t open_id = std::nullopt;
 
 struct Completion : Prediction {
   std::string id;
@@ -25,16 +25,16 @@ class Ranker {
       : model_(model), rivals_(known_cells(model, known)) {}
   explicit Ranker(Model&&, const Data& = {}) = delete;
 
-  /// The best `count` for the one id that is `open`, best first. Ties go to the earlier entity.
+  /// The best `count` for the one id that is `open_id`, best first. Ties go to the earlier entity.
   std::vector<Completion> top(std::string_view relation,
                               const std::vector<std::optional<std::string_view>>& query,
                               Index count) const {
     const Schema& schema = model_.schema();
     const int r = schema.relation(relation);
     detail::require(count >= 0, "count is ", count, ", but must be 0 or more");
-    detail::require(std::count(query.begin(), query.end(), open) == 1,
+    detail::require(std::count(query.begin(), query.end(), open_id) == 1,
                     "a query must leave exactly one id open");
-    const auto mode = static_cast<int>(std::find(query.begin(), query.end(), open) - query.begin());
+    const auto mode = static_cast<int>(std::find(query.begin(), query.end(), open_id) - query.begin());
     Ids ids;
     for (const auto& id : query) ids.push_back(id.value_or(""));
     detail::Positions cell = schema.locate(r, ids);

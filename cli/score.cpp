@@ -1,0 +1,105 @@
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "inputs.hpp"
+#include "output.hpp"
+#include "relation_files.hpp"
+#include "sca/io/relational_file.hpp"
+#include "sca/io/relations.hpp"
+
+namespace sca::cli {
+namespace {
+
+/// Queries in the order of their files. All are read before any is printed, so that a faulty line
+/// leaves no half of an answer.
+class Answers {
+ public:
+  explicit Answers(const relational::Model& model) : model_(model) {}
+
+  void add(std::string_view relation, const relational::Ids& ids) {
+    const relational::Schema& schema = model_.schema();
+    const int r = schema.relation(relation);
+    if (!queries_.schema().relation_names().find(relation)) {
+      queries_.add_relation(relation, types_of(r));
+    }
+    queries_.add(relation, ids);
+    order_.push_back(queries_.schema().relation(relation));
+  }
+
+  relational::Ids types_of(int r) const {
+    relational::Ids names;
+    for (const int type : model_.schema().relations()[r].types) {
+      names.emplace_back(model_.schema().type_names()[type]);
+    }
+    return names;
+  }
+
+  /// Calls visit(relation, ids, prediction) on each query.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    const relational::Schema& schema = queries_.schema();
+    const std::vector<relational::Prediction> predictions = model_.predict(queries_);
+    std::vector<Index> first{0}, done(queries_.cells().size());
+    for (const relational::Cells& cells : queries_.cells()) {
+      first.push_back(first.back() + cells.size());
+    }
+    for (const int r : order_) {
+      relational::Ids ids;
+      for (const int type : schema.relations()[r].types) {
+        ids.emplace_back(schema.ids(type)[queries_.cells()[r][done[r]][ids.size()]]);
+      }
+      visit(schema.relation_names()[r], ids, predictions[first[r] + done[r]++]);
+    }
+  }
+
+ private:
+  const relational::Model& model_;
+  relational::Data queries_;
+  std::vector<int> order_;
+};
+
+}  // namespace
+
+void score(const Arguments& arguments) {
+  const std::vector<RelationFile> files = relation_files(arguments);
+  const relational::Model model = io::load_relational_model(arguments.model);
+  Answers answers(model);
+  if (arguments.triples) {
+    io::detail::CellTable(io::detail::read_file(arguments.triples.path), io::detail::triple_columns,
+                          arguments.triples.header)
+        .for_each([&](const relational::Ids& ids, std::optional<double>) {
+          answers.add(ids[1], {ids[0], ids[2]});
+        });
+  }
+  std::size_t width = 2;
+  for (const RelationFile& file : files) {
+    require(answers.types_of(model.schema().relation(file.name)) == file.type_names(),
+            "the model's relation \"", file.name, "\" is on other types");
+    width = std::max(width, file.types.size());
+    io::detail::CellTable(io::detail::read_file(file.path), file.type_names(),
+                          arguments.relation_header)
+        .for_each([&](const relational::Ids& ids, auto) { answers.add(file.name, ids); });
+  }
+
+  // One file keeps its own columns. Several share one table, which names each row's relation.
+  const bool mixed = files.size() + static_cast<bool>(arguments.triples) > 1;
+  std::string header = mixed ? "relation," : files.empty() ? "head,relation,tail," : "";
+  for (std::size_t k = 0; k < width && !files.empty(); ++k) {
+    const std::string& type = files[0].types[mixed ? 0 : k];
+    const bool plain = type.find_first_of(",;\"\t\r\n") == std::string::npos;
+    const bool once = std::ranges::count(files[0].types, type) == 1;
+    header += (plain && !mixed ? type : "id") + (mixed || !plain || !once ? '_' + std::to_string(k + 1) : "") + ',';
+  }
+  CsvWriter csv(header + "unseen,prediction", true);
+  answers.for_each([&](std::string_view relation, relational::Ids ids, const auto& prediction) {
+    ids.resize(width);
+    if (mixed || files.empty()) ids.insert(ids.begin() + !mixed, relation);
+    for (const std::string_view id : ids) csv.add(id);
+    csv.row(prediction.unseen, prediction.value);
+  });
+  csv.finish();
+}
+
+}  // namespace sca::cli

@@ -1,0 +1,190 @@
+#pragma once
+
+#include <cmath>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "sca/io/detail/json.hpp"
+#include "sca/io/write_file.hpp"
+#include "sca/relational/model.hpp"
+
+namespace sca::io {
+
+/// The format that save_relational_model writes, and the newest that load_relational_model reads.
+inline constexpr int relational_format_version = 1;
+
+namespace detail {
+
+inline constexpr std::string_view relational_format = "sca-relational";
+
+template <class Choice>
+std::string json_choice(std::span<const std::string_view> names, Choice choice) {
+  return json_text(names[static_cast<int>(choice)]);
+}
+
+/// The top left of a block, one row a line. The rest is padding.
+inline std::string write_block(const RowMatrix<float>& block, Index rows, Index columns) {
+  std::vector<std::string> lines(rows);
+  for (Index i = 0; i < rows; ++i) {
+    lines[i] = json_numbers(block.row(i).head(columns).transpose().cast<double>());
+  }
+  return json_list(lines);
+}
+
+inline void read_floats(const Field& field, Index count, float* to) {
+  const Eigen::VectorXd values = field.numbers(count);
+  // Any greater, and a score could overflow.
+  field.expect((values.array().abs() <= 1e15).all(), "from -1e15 to 1e15");
+  std::copy(values.begin(), values.end(), to);
+}
+
+inline void read_block(const Field& field, Index rows, Index columns, RowMatrix<float>& block) {
+  field.expect_size(rows);
+  for (Index i = 0; i < rows; ++i) read_floats(field[i], columns, &block(i, 0));
+}
+
+inline std::string write_relation(const relational::Model& model, int r) {
+  const relational::detail::Factors& factors = model.factors();
+  const relational::Relation& relation = factors.relation(r);
+  std::vector<std::string> types, biases;
+  for (int mode = 0; mode < relation.arity(); ++mode) {
+    types.push_back(json_text(model.schema().type_names()[relation.types[mode]]));
+    biases.push_back(json_numbers(factors.bias(r, mode).col(0).cast<double>()));
+  }
+  const Index columns = factors.columns();
+  return json_object(
+      {{"name", json_text(model.schema().relation_names()[r])},
+       {"types", json_list(types)},
+       {"loss", json_choice(relational::loss_names, relation.loss)},
+       {"unlisted", json_choice(relational::unlisted_names, relation.unlisted)},
+       {"weight", json_value(relation.weight)},
+       {"biased", json_value(relation.biases)},
+       {"mean", json_value(double{factors.mean(r)})},
+       {"biases", json_list(biases)},
+       {"core", write_block(factors.core(r), std::min(factors.core(r).rows(), columns), columns)}});
+}
+
+inline std::string write_relational(const relational::Model& model) {
+  const relational::Schema& schema = model.schema();
+  const relational::detail::Factors& factors = model.factors();
+  std::vector<std::string> types(factors.types()), relations(factors.relations());
+  for (int type = 0; type < factors.types(); ++type) {
+    std::vector<std::string> ids;
+    for (const std::string& id : schema.ids(type)) ids.push_back(json_text(id));
+    types[type] = json_object(
+        {{"name", json_text(schema.type_names()[type])},
+         {"ids", json_list(ids)},
+         {"embeddings", write_block(factors.blocks[type], std::ssize(ids), factors.columns())}});
+  }
+  for (int r = 0; r < factors.relations(); ++r) relations[r] = write_relation(model, r);
+  const relational::ModelOptions& chosen = model.chosen();
+  return json_object({{"format", json_text(relational_format)},
+                      {"version", json_value(relational_format_version)},
+                      {"method", json_choice(relational::method_names, *chosen.method)},
+                      {"core", json_choice(relational::core_names, *chosen.core)},
+                      {"rank", json_value(chosen.rank)},
+                      {"private_rank", json_value(chosen.private_rank)},
+                      {"ridge", json_value(chosen.ridge)},
+                      {"types", json_list(types)},
+                      {"relations", json_list(relations)}}) +
+         '\n';
+}
+
+inline relational::Schema read_schema(const Field& types, const Field& relations) {
+  relational::Schema schema;
+  for (int type = 0; type < types.size(); ++type) {
+    const Field name = types[type].at("name"), ids = types[type].at("ids");
+    name.expect(schema.add_type(name.text()) == type, "distinct");
+    for (Index i = 0; i < ids.size(); ++i) {
+      ids.expect(schema.add_entity(type, ids[i].text()) == i, "distinct");
+    }
+    ids.expect(ids.size() > 0, "a list of one or more");
+  }
+  relations.expect(relations.size() > 0, "a list of one or more");
+  for (Index r = 0; r < relations.size(); ++r) {
+    const Field field = relations[r], listed = field.at("types");
+    relational::Ids names;
+    for (Index mode = 0; mode < listed.size(); ++mode) {
+      names.emplace_back(schema.type_names()[schema.type(listed[mode].text())]);
+    }
+    schema.add_relation(
+        field.at("name").text(), names,
+        {relational::Loss{field.at("loss").choice(relational::loss_names)},
+         relational::Unlisted{field.at("unlisted").choice(relational::unlisted_names)},
+         field.at("weight").number(), field.at("biased").flag()});
+  }
+  return schema;
+}
+
+inline relational::Model read_relational(const Field& root) {
+  const Field types = root.at("types"), relations = root.at("relations");
+  const Field own = root.at("private_rank");
+  const relational::ModelOptions chosen{
+      root.at("rank").count(), own.number() == 0 ? 0 : own.count(),
+      relational::Method{root.at("method").choice(relational::method_names)},
+      relational::Core{root.at("core").choice(relational::core_names)}, root.at("ridge").number()};
+  relational::detail::check(chosen);
+  relational::Schema schema = read_schema(types, relations);
+  // A damaged rank must be caught before it sets the size of every block.
+  const Index columns = *chosen.rank + chosen.private_rank * relations.size();
+  const Field first = types[0].at("embeddings");
+  first.expect_size(schema.ids(0).size());
+  first[0].expect_size(columns);
+
+  relational::detail::Factors factors(schema, chosen);
+  for (int type = 0; type < factors.types(); ++type) {
+    read_block(types[type].at("embeddings"), schema.ids(type).size(), columns,
+               factors.blocks[type]);
+  }
+  for (int r = 0; r < factors.relations(); ++r) {
+    const Field field = relations[r], biases = field.at("biases"), mean = field.at("mean");
+    mean.expect(std::abs(mean.number()) <= 1e15, "from -1e15 to 1e15");
+    factors.mean(r) = static_cast<float>(mean.number());
+    biases.expect_size(factors.relation(r).arity());
+    for (int mode = 0; mode < biases.size(); ++mode) {
+      read_floats(biases[mode], factors.entities(r, mode), factors.bias(r, mode).data());
+    }
+    read_block(field.at("core"), std::min(factors.core(r).rows(), columns), columns,
+               factors.core(r));
+  }
+  return {std::move(schema), chosen, std::move(factors)};
+}
+
+inline relational::Model parse_relational(const File& file) {
+  const Json document = Json::parse(file.bytes, nullptr, false);
+  const bool recognised =
+      document.is_discarded()
+          ? file.bytes.find(relational_format) != std::string::npos
+          : document.contains("format") && document["format"] == relational_format.data();
+  require(recognised, file.name, ": this is not a relational model file");
+  require(!document.is_discarded(), file.name,
+          ": the model file is cut short or damaged, as it is not valid JSON");
+  const Field root(document);
+  int version = 0;
+  try {
+    version = root.at("version").count();
+    if (version <= relational_format_version) return read_relational(root);
+  } catch (const Error& error) {
+    fail(file.name, ": the model file is damaged: ", error.what());
+  }
+  fail(file.name, ": the model file has format version ", version, ", but this sca reads up to ",
+       "version ", relational_format_version, "; use a newer sca");
+}
+
+}  // namespace detail
+
+/// Writes a fitted model. If this throws, a file that was at `path` is unchanged.
+inline void save_relational_model(const std::filesystem::path& path,
+                                  const relational::Model& model) {
+  write_file(path, detail::write_relational(model));
+}
+
+/// The file may be gzipped.
+inline relational::Model load_relational_model(const std::filesystem::path& path) {
+  return detail::parse_relational(detail::read_file(path));
+}
+
+}  // namespace sca::io

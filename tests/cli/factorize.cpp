@@ -1,0 +1,74 @@
+#include <cmath>
+#include <string>
+
+#include "cli/program.hpp"
+
+namespace cli_test {
+
+/// Twenty users, who each like the films of their own parity and know the users of it.
+class Films : public Project {
+ public:
+  Films() {
+    std::string ratings = "user,film,stars\n", triples;
+    for (int k = 1; k < 400; ++k) {
+      const std::string a = std::to_string(k / 20), b = std::to_string(k % 20);
+      const bool alike = (k / 20 + k) % 2 == 0;
+      ratings.append(a).append(",f").append(b).append(alike ? ",5\n" : ",1\n");
+      triples.append(a).append(alike ? "\tknows\t" : "\tshuns\t").append(b).append("\n");
+    }
+    write("ratings.csv", ratings);
+    write("triples.tsv", triples);
+    write("queries.csv", "0,f0\n0,f1\nnobody,f0\n");
+  }
+};
+
+TEST_CASE("factorize and score complete ratings") {
+  const Films films;
+  const Outcome fit = films.sca("factorize --relation user:film=ratings.csv --rank 2");
+  CHECK(has(fit.err, "399 cells of user:film: loss gaussian, unlisted cells missing"));
+  const auto rows = films.sca("score --relation user:film=queries.csv").rows();
+  REQUIRE(rows.size() == 4);
+  CHECK(rows[0] == Cells{"user", "film", "unseen", "prediction"});
+  CHECK(std::abs(std::stod(rows[1][3]) - 5) < 0.3);
+  CHECK(std::abs(std::stod(rows[2][3]) - 1) < 0.3);
+  CHECK(rows[3][2] == "1");
+}
+
+TEST_CASE("factorize couples triples with a relation, and score keeps the queries' order") {
+  const Films films;
+  const Outcome fit = films.sca(
+      "factorize --triples triples.tsv --relation rates=entity:film=ratings.csv --rank 4 "
+      "--loss rates=poisson --weight rates=0.5 --ridge 0.3 --holdout none --max-iterations 30");
+  CHECK(has(fit.err, "rates: loss poisson"));
+  CHECK(has(fit.err, "399 cells of triples: loss bernoulli, unlisted cells zero"));
+  films.write("asked.tsv", "1\tshuns\t3\n1\tknows\t3\n2\tshuns\t3\n");
+  const auto rows = films.sca("score --triples asked.tsv").rows();
+  REQUIRE(rows.size() == 4);
+  CHECK(rows[0] == Cells{"head", "relation", "tail", "unseen", "prediction"});
+  CHECK(Cells(rows[2].begin(), rows[2].begin() + 3) == Cells{"1", "knows", "3"});
+  CHECK(std::stod(rows[1][4]) < 0.2);
+  CHECK(std::stod(rows[2][4]) > 0.8);
+  CHECK(std::stod(rows[3][4]) > 0.8);
+  const auto both = films.sca("score --triples asked.tsv --relation rates=entity:film=queries.csv");
+  CHECK(both.rows()[0] == Cells{"relation", "id_1", "id_2", "unseen", "prediction"});
+  CHECK(both.rows().at(4)[0] == "rates");
+
+  films.write("asked.tsv", "1\tknows\t3\n1\tloves\t3\n");
+  films.check_refused("score --model model --triples asked.tsv", "line 2: there is no relation");
+  films.check_refused("score --model model --relation rates=film:entity=queries.csv", "other types");
+}
+
+TEST_CASE("factorize refuses what it cannot use") {
+  const Films films;
+  const std::string ratings = " --relation user:film=ratings.csv";
+  const std::string command = "factorize --model model" + ratings;
+  films.check_refused("factorize --model model", "give --triples");
+  films.check_refused("factorize --model model --relation ratings.csv", "like user:film=FILE");
+  films.check_refused("factorize --model ratings.csv" + ratings, "one of the files to read");
+  films.check_refused(command + ratings, "name each");
+  films.check_refused(command + " --loss huber", "gaussian, bernoulli, poisson");
+  films.check_refused(command + " --loss bernoulli", "line 2");
+  films.check_refused(command + " --weight trust=2", "no file has that name");
+}
+
+}  // namespace cli_test

@@ -1,0 +1,49 @@
+// The first fold of each protocol. benchmarks/relational.cpp runs all ten.
+
+#include <cstdlib>
+
+#include "catch.hpp"
+#include "relational_protocols.hpp"
+
+namespace protocols {
+
+/// Empty if the test must be skipped.
+inline Path data_folder([[maybe_unused]] const char* name) {
+#ifdef NDEBUG
+  const char* root = std::getenv("SCA_DATA_DIR");
+  if (root && is_directory(Path(root) / name)) return Path(root) / name;
+#endif
+  WARN("Skipped: this needs a release build, and the data sets in SCA_DATA_DIR");
+  return {};
+}
+
+TEST_CASE("average precision on masked cells of Kinships, UMLS and Nations") {
+  using Gate = std::pair<const char*, double>;
+  const auto [name, least] = GENERATE(Gate{"kinships", 0.93}, Gate{"umls", 0.985}, Gate{"nations", 0.87});
+  const Path folder = data_folder(name);
+  if (folder.empty()) return;
+  const Folds folds(folder);
+  Model model;
+  model.fit(folds.training(0, Loss::bernoulli, true), {.threads = 1, .max_iterations = 25});
+  CHECK(folds.test(0, model).average_precision() >= least);
+}
+
+TEST_CASE("RESCAL reaches its published area on Kinships") {
+  const Path folder = data_folder("kinships");
+  if (folder.empty()) return;
+  const Folds folds(folder);
+  Model model({.rank = 100});
+  model.fit(folds.training(0, Loss::gaussian, false), {.threads = 1});
+  CHECK(trapezoid_area(folds.test(0, model, true)) >= 0.95);
+}
+
+TEST_CASE("filtered MRR on the standard splits of Kinships and UMLS") {
+  using Gate = std::pair<const char*, double>;
+  const auto [name, least] = GENERATE(Gate{"kinships", 0.85}, Gate{"umls", 0.93});
+  const Path folder = data_folder(name);
+  if (folder.empty()) return;
+  const Ranks ranks = rank_standard_split(folder, {.method = Method::softmax}, {.threads = 1}).first;
+  CHECK(ranks.mean_reciprocal() >= least);
+}
+
+}  // namespace protocols
