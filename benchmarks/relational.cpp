@@ -36,14 +36,15 @@ int main(int count, char** words) try {
     if (!given[3].empty()) options.max_iterations = std::stoi(given[3]);
     print_ranks(data / given[1], wanted, options);
   } else if (table == "zeros") {
-    print_zeros(data / "lastfm", named<Loss>(loss_names, given[1]), named<Method>(method_names, given[2]));
+    print_zeros(data / "lastfm", named<Loss>(loss_names, given[1]),
+                named<Method>(method_names, given[2]));
   } else if (table == "lastfm") {
     print_lastfm(data / "lastfm");
   } else if (table == "filmtrust") {
     print_filmtrust(data / "filmtrust");
   } else if (table == "large") {
-    print_large(std::stol(given[1]), std::stol(given[2]),
-                named<Loss>(loss_names, given[3]), named<Method>(method_names, given[4]));
+    print_large(std::stol(given[1]), std::stol(given[2]), named<Loss>(loss_names, given[3]),
+                named<Method>(method_names, given[4]));
   } else if (table == "serve") {
     serve();
   } else {

@@ -124,7 +124,8 @@ void factorize(const Arguments& arguments) {
   relational::Model model(
       {arguments.rank, arguments.private_rank,
        chosen<relational::Method>("--method", relational::method_names, arguments.method),
-       chosen<relational::Core>("--core", relational::core_names, arguments.core), arguments.ridge});
+       chosen<relational::Core>("--core", relational::core_names, arguments.core),
+       arguments.ridge});
   const relational::Data data = read_cells(arguments);
   if (!arguments.quiet) describe(data, arguments);
   const relational::FitReport summary = train(model, data, arguments);

@@ -198,14 +198,20 @@ void add_factorize(CLI::App& program, Arguments& given) {
   command.repeated("--unlisted", given.unlisted, "[NAME=]missing|zero",
                    "What an unlisted cell is (default: zero if all values are 1)");
   command.repeated("--weight", given.weights, "[NAME=]W", "Of a file's loss (default: 1)");
-  command.text("--method", given.method, "METHOD", "als, em, lbfgs, sgd or softmax (default: chosen)");
-  command.text("--core", given.core, "CORE", "identity, diagonal, complex or full (default: chosen)");
+  command.text("--method", given.method, "METHOD",
+               "als, em, lbfgs, sgd or softmax (default: chosen)");
+  command.text("--core", given.core, "CORE",
+               "identity, diagonal, complex or full (default: chosen)");
   command.whole("--rank", given.rank, 1, "Columns that all types share (default: by the core)");
   command.whole("--private-rank", given.private_rank, 0, "Columns of each relation's own");
-  command->add_option_function<double>("--ridge", [&given](double ridge) { given.ridge = ridge; },
-                                       "On the factors (default: chosen)")->type_name("X");
+  command
+      ->add_option_function<double>(
+          "--ridge", [&given](double ridge) { given.ridge = ridge; },
+          "On the factors (default: chosen)")
+      ->type_name("X");
   command.whole("--max-iterations", given.max_iterations, 1, "For each ridge that is tried");
-  command.choice("--holdout", given.holdout, {"cells", "none"}, "What to validate on (default: cells)");
+  command.choice("--holdout", given.holdout, {"cells", "none"},
+                 "What to validate on (default: cells)");
   command.whole("--seed", given.seed, std::uint64_t{0}, "For the random numbers (default: 0)");
   command->add_flag("--quiet", given.quiet, "Print no progress and no summary");
 }
@@ -228,8 +234,8 @@ int run(int count, char** words) {
   });
   Arguments arguments;
   std::string examples = "Examples:\n";
-  for (const auto add :
-       {add_fit, add_predict, add_classify, add_neighbors, add_evaluate, add_explain, add_report, add_factorize, add_score}) {
+  for (const auto add : {add_fit, add_predict, add_classify, add_neighbors, add_evaluate,
+                         add_explain, add_report, add_factorize, add_score}) {
     add(program, arguments);
   }
   for (const CLI::App* command : program.get_subcommands({})) {

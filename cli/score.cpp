@@ -90,7 +90,8 @@ void score(const Arguments& arguments) {
     const std::string& type = files[0].types[mixed ? 0 : k];
     const bool plain = type.find_first_of(",;\"\t\r\n") == std::string::npos;
     const bool once = std::ranges::count(files[0].types, type) == 1;
-    header += (plain && !mixed ? type : "id") + (mixed || !plain || !once ? '_' + std::to_string(k + 1) : "") + ',';
+    header += (plain && !mixed ? type : "id") +
+              (mixed || !plain || !once ? '_' + std::to_string(k + 1) : "") + ',';
   }
   CsvWriter csv(header + "unseen,prediction", true);
   answers.for_each([&](std::string_view relation, relational::Ids ids, const auto& prediction) {

@@ -37,14 +37,19 @@ int main(int count, char** words) try {
   // A fifth of the pairs are hidden from both models.
   rel::Data all = others;
   all.add_relation("friends", {"lawyer", "lawyer"}, {.loss = rel::Loss::bernoulli});
+  // The default holdout could hide a cell and train on its mirror image, so give it whole pairs.
+  rel::FitOptions options;
+  options.validation.add_relation("friends", {"lawyer", "lawyer"});
   sca::Pairs train, test;
   sca::Random random(seed);
   for (int i = 0; i < lawyers.size(); ++i) {
     for (int j = i + 1; j < lawyers.size(); ++j) {
       const bool linked = friends.contains({i, j}), hidden = random.uniform() < 0.2;
       (hidden ? test : train).add(i, j, linked);
-      all.add("friends", {lawyers[i], lawyers[j]}, linked, hidden ? 0 : 1);
-      all.add("friends", {lawyers[j], lawyers[i]}, linked, hidden ? 0 : 1);
+      if (hidden) continue;
+      rel::Data& part = random.uniform() < 0.1 ? options.validation : all;
+      part.add("friends", {lawyers[i], lawyers[j]}, linked);
+      part.add("friends", {lawyers[j], lawyers[i]}, linked);
     }
   }
   const auto show = [&](const char* name, const Eigen::VectorXd& log_odds) {
@@ -55,22 +60,23 @@ int main(int count, char** words) try {
   };
   std::cout.precision(3);
 
-  // The default holdout would hide a cell and train on its mirror image, so fix the ridge instead.
-  rel::Model joint({.rank = 16, .method = rel::Method::lbfgs, .ridge = 3});
-  joint.fit(all, {.holdout = false});
+  rel::Model joint;
+  joint.fit(all, options);
   Eigen::VectorXd scores(test.size());
   for (sca::Index k = 0; k < test.size(); ++k) {
     const std::string &a = lawyers[test[k].first], &b = lawyers[test[k].second];
-    scores[k] = (joint.predict("friends", {a, b}).score + joint.predict("friends", {b, a}).score) / 2;
+    scores[k] =
+        (joint.predict("friends", {a, b}).score + joint.predict("friends", {b, a}).score) / 2;
   }
   show("Factorization of all three relations", scores);
 
-  rel::Model embedding({.rank = 16, .method = rel::Method::lbfgs});
+  rel::Model embedding({.rank = 16});
   embedding.fit(others);
   const sca::RowMatrix<float> features = embedding.embeddings("lawyer");
   sca::SCAModel model;
   std::cout << model.fit(features, train, {.holdout = sca::Holdout::pairs});
-  const double auc = show("SCA on embeddings from the other two", model.log_odds(features, test).cast<double>());
+  const double auc =
+      show("SCA on embeddings from the other two", model.log_odds(features, test).cast<double>());
   for (sca::Index k = 0; k < test.size(); ++k) {
     scores[k] = -(features.row(test[k].first) - features.row(test[k].second)).norm();
   }

@@ -30,7 +30,7 @@ class Folds {
       sca::io::read_triples(folder / "missing.tsv", missing);
       mark(missing, unknown);
     }
-    sca::Random random(knob("DEAL",77));
+    sca::Random random(0);
     folds_.resize(values_.size(), unknown);
     Index dealt = 0;
     for (const Index cell : random.permutation(std::ssize(values_))) {

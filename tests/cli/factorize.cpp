@@ -55,7 +55,8 @@ TEST_CASE("factorize couples triples with a relation, and score keeps the querie
 
   films.write("asked.tsv", "1\tknows\t3\n1\tloves\t3\n");
   films.check_refused("score --model model --triples asked.tsv", "line 2: there is no relation");
-  films.check_refused("score --model model --relation rates=film:entity=queries.csv", "other types");
+  films.check_refused("score --model model --relation rates=film:entity=queries.csv",
+                      "other types");
 }
 
 TEST_CASE("factorize refuses what it cannot use") {

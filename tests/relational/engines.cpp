@@ -84,7 +84,8 @@ TEST_CASE("the defaults complete a noisy matrix, whatever its scale") {
   const MatrixXd truth = scale * low_rank(50, 40, 2, random);
   const MatrixXd seen = random_mask(50, 40, 0.5, random);
   Model model({.rank = 8});
-  const FitReport report = model.fit(matrix_data(truth + 0.5 * scale * random.normal(50, 40), {}, seen));
+  const FitReport report =
+      model.fit(matrix_data(truth + 0.5 * scale * random.normal(50, 40), {}, seen));
   CHECK(report.candidates.size() >= 4);
   CHECK((predicted(model, 50, 40) - truth).norm() < 0.3 * truth.norm());
 }
@@ -100,10 +101,12 @@ TEST_CASE("links are predicted by every treatment of the zeros") {
     const Index i = k % size;
     data.add("y", {id(i), id(random.below(size / 3) * 3 + i % 3)});
   }
-  for (int k = 0; k < 600; ++k) queries.add("y", {id(k / 2), id(random.below(size / 3) * 3 + (k / 2 + k % 2) % 3)});
+  for (int k = 0; k < 600; ++k)
+    queries.add("y", {id(k / 2), id(random.below(size / 3) * 3 + (k / 2 + k % 2) % 3)});
   const Method method = GENERATE(Method::als, Method::lbfgs, Method::sgd, Method::softmax);
-  const ModelOptions options{.rank = 2, .method = method, .ridge = method == Method::softmax ? 0.01 : 1};
-  const auto found = fitted(data, options, method == Method::lbfgs ? 40 : method == Method::softmax ? 4 : 15).predict(queries);
+  const ModelOptions options{
+      .rank = 2, .method = method, .ridge = method == Method::softmax ? 0.01 : 1};
+  const auto found = fitted(data, options, method == Method::lbfgs ? 40 : 15).predict(queries);
   int right = 0;
   double mean = 0;
   for (int k = 0; k < 600; k += 2) {
@@ -126,7 +129,8 @@ TEST_CASE("views share some columns, keep others, and predict a label") {
   data.add_relation("label", {"item", "class"}, {Loss::bernoulli});
   for (Index i = 0; i < 40; ++i) data.add("label", {id(i), "good"}, shared(i) > 0);
   const Method method = GENERATE(Method::als, Method::lbfgs, Method::sgd);
-  const Model model = fitted(data, {.rank = 1, .private_rank = 1, .method = method, .ridge = 1}, 100);
+  const Model model =
+      fitted(data, {.rank = 1, .private_rank = 1, .method = method, .ridge = 1}, 100);
   const Dense left = model.embeddings("left");
   REQUIRE(left.cols() == 4);
   CHECK(left.col(1).norm() > 0.5);

@@ -6,7 +6,8 @@
 namespace relational_test {
 
 inline auto every_method() {
-  return Catch::Generators::values({Method::als, Method::em, Method::lbfgs, Method::sgd, Method::softmax});
+  return Catch::Generators::values(
+      {Method::als, Method::em, Method::lbfgs, Method::sgd, Method::softmax});
 }
 
 /// One user, and items 0, 1, ... with these scores.
@@ -31,16 +32,21 @@ inline Data liked(const Ids& items) {
 TEST_CASE("factors stay finite at a rank past the size, and under a huge ridge") {
   const Method method = GENERATE(every_method());
   const RelationOptions kind{.unlisted = GENERATE(Unlisted::missing, Unlisted::zero)};
-  const Model wide = fitted(matrix_data(MatrixXd::Identity(10, 10), kind), {.rank = 15, .method = method, .ridge = 0}, 50);
+  const Model wide = fitted(matrix_data(MatrixXd::Identity(10, 10), kind),
+                            {.rank = 15, .method = method, .ridge = 0}, 50);
+  CAPTURE(method, kind.unlisted);
   CHECK(wide.embeddings("row").allFinite());
-  if (method != Method::softmax) CHECK((predicted(wide, 10, 10) - MatrixXd::Identity(10, 10)).norm() < 0.2);
-  const Model stiff = fitted(matrix_data(MatrixXd::Identity(3, 3), kind), {.method = method, .ridge = 1e6});
+  if (method != Method::softmax)
+    CHECK((predicted(wide, 10, 10) - MatrixXd::Identity(10, 10)).norm() < 0.2);
+  const Model stiff =
+      fitted(matrix_data(MatrixXd::Identity(3, 3), kind), {.method = method, .ridge = 1e6});
   CHECK(predicted(stiff, 3, 3).allFinite());
 }
 
 TEST_CASE("one cell, constant values and an empty relation all fit") {
   Data data = liked({"0"});
-  data.add_relation("none", {"item", "user"}, {Loss::poisson, GENERATE(Unlisted::missing, Unlisted::zero)});
+  data.add_relation("none", {"item", "user"},
+                    {Loss::poisson, GENERATE(Unlisted::missing, Unlisted::zero)});
   Model model({.method = GENERATE(every_method())});
   CHECK(!model.fit(data).validation_loss);
   CHECK(std::isfinite(model.predict("none", {"0", "u"}).value));
@@ -86,7 +92,8 @@ TEST_CASE("an unseen id gets the mean and the known bias, and ids are never posi
 
 TEST_CASE("top leaves out known cells, and ranks are filtered and share ties") {
   const Model model = with_scores({1, 5, 3, 4, 2});
-  const std::vector<Completion> best = Ranker(model, liked({"1", "new"})).top("y", {"u", open_id}, 2);
+  const std::vector<Completion> best =
+      Ranker(model, liked({"1", "new"})).top("y", {"u", open_id}, 2);
   REQUIRE(best.size() == 2);
   CHECK((best[0].id == "3" && best[1].id == "2" && best[1].value == 3));
   CHECK(Ranker(model, liked({"1"})).top("y", {"u", open_id}, 9).size() == 4);
@@ -112,7 +119,8 @@ TEST_CASE("a validation set chooses, and is never trained on") {
   y(3, 4) = 1000;
   second.fit(matrix_data(y, {}), options);
   CHECK(same_bits(first, second));
-  CHECK(near(*report.validation_loss, std::pow(first.predict("y", {"3", "4"}).value - 1, 2) / 2, 1e-6));
+  CHECK(near(*report.validation_loss, std::pow(first.predict("y", {"3", "4"}).value - 1, 2) / 2,
+             1e-6));
 }
 
 TEST_CASE("cancelling a factorization keeps the best so far, and throwing keeps the old") {

@@ -83,7 +83,8 @@ TEST_CASE("the block bound is above the loss, falls as blocks split, and is exac
     double bound = detail::penalty(problem, factors, &gradient);
     for (int r = 0; r < factors.relations(); ++r) {
       detail::Parabolas parabolas;
-      bound += detail::bounded_loss(problem, factors, r, groups, parabolas, &gradient, cells[r].arity);
+      bound += detail::bounded_loss(problem, factors, r, groups, parabolas);
+      detail::pull_bounded(problem, factors, r, groups, parabolas, cells[r].arity, gradient);
     }
     CHECK(bound < previous);
     CHECK((count == 6 ? near(bound, exact, 1e-5) : bound > exact));

@@ -66,7 +66,8 @@ inline Model fitted(const Data& data, const ModelOptions& options, int iteration
 /// A cycle of three matrices, a directed relation and a tensor, with weights and held-out cells.
 /// `list_zeros` lists the zeros that would otherwise be left to the relations' options.
 inline Data tangle(Loss loss, Unlisted unlisted, bool list_zeros = false) {
-  const std::vector<Ids> relations = {{"a", "b"}, {"b", "c"}, {"c", "a"}, {"a", "a"}, {"b", "a", "c"}};
+  const std::vector<Ids> relations = {
+      {"a", "b"}, {"b", "c"}, {"c", "a"}, {"a", "a"}, {"b", "a", "c"}};
   const auto size_of = [](std::string_view type) { return 6 - (type[0] - 'a'); };
   Random random(1);
   Data data;
@@ -106,7 +107,8 @@ inline Factors random_factors(const Data& data, Core core) {
   for (Index b = 0; b < std::ssize(factors.blocks); ++b) {
     Dense& block = factors.blocks[b];
     const Dense mask = factors.mask(b);
-    for (Index k = 0; k < block.size(); ++k) block(k) = 0.6 * random.normal() * mask(k % mask.size());
+    for (Index k = 0; k < block.size(); ++k)
+      block(k) = 0.6 * random.normal() * mask(k % mask.size());
   }
   return factors;
 }

@@ -50,7 +50,8 @@ class CellTable {
     table_.for_each([&](const Row& row) {
       for (Index k = 0; k < ids_; ++k) {
         ids[k] = row[k];
-        require(!ids[k].empty(), table_.place(row, k), "the id is empty; fill it in, or remove the row");
+        require(!ids[k].empty(), table_.place(row, k),
+                "the id is empty; fill it in, or remove the row");
       }
       std::optional<double> value = 1;
       if (table_.width() > ids_) {

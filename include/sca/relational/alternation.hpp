@@ -31,11 +31,13 @@ class Alternation {
     [[maybe_unused]] const FlushDenormals flush;
     const bool any_coupled = std::ranges::count(coupled_, true) > 0;
     double value = evaluate();
+    // Rows that met random cores would shrink towards zero, which is a local minimum.
+    move_cores();
     // Rows that meet in one cell move at once, and may overshoot together.
     float share = 0.75F;
     for (int iteration = 0; share > 1e-3F; ++iteration) {
       const Factors before = any_coupled ? factors_ : Factors();
-      sweep(share);
+      sweep(share, iteration == 0 ? 1 : over_relaxation);
       const double next = evaluate();
       if (any_coupled && !(next <= value)) {
         factors_ = before;
@@ -49,6 +51,9 @@ class Alternation {
   }
 
  private:
+  /// Stepping past each row's least halves the sweeps. Up to 1.5, the objective still falls.
+  static constexpr float over_relaxation = 1.4F;
+
   static bool bounded(const Relation& relation) {
     return relation.unlisted == Unlisted::zero && relation.loss != Loss::gaussian;
   }
@@ -68,14 +73,16 @@ class Alternation {
   double evaluate() {
     double sum = penalty(problem_, factors_, nullptr);
     for (int r = 0; r < factors_.relations(); ++r) {
-      sum += bounded_loss(problem_, factors_, r, groups_, zeros_[r], nullptr, 0);
+      sum += factors_.relation(r).unlisted == Unlisted::zero
+                 ? bounded_loss(problem_, factors_, r, groups_, zeros_[r])
+                 : listed_loss(factors_, r, problem_.cells[r], nullptr);
     }
     return sum;
   }
 
-  void sweep(float share) {
+  void sweep(float coupled_share, float share) {
     for (int type = 0; type < factors_.types(); ++type) {
-      sweeps_[type].run(factors_, groups_, zeros_, coupled_[type] ? share : 1);
+      sweeps_[type].run(factors_, groups_, zeros_, coupled_[type] ? coupled_share : share);
     }
     move_cores();
     // The mean has no ridge, so it takes over what the biases have in common.
@@ -104,7 +111,11 @@ class Alternation {
       if (factors_.core_kind(r) != Core::full) continue;
       if (gradient.blocks.empty()) (gradient = factors_).set_zero();
       const Relation& relation = factors_.relation(r);
-      bounded_loss(problem_, factors_, r, groups_, zeros_[r], &gradient, 1);
+      if (relation.unlisted == Unlisted::zero) {
+        pull_bounded(problem_, factors_, r, groups_, zeros_[r], 1, gradient);
+      } else {
+        listed_loss(factors_, r, problem_.cells[r], &gradient);
+      }
       gradient.core(r) += static_cast<float>(problem_.ridge) * factors_.core(r);
 
       const Spectrum &left = gram(relation.types[0]), &right = gram(relation.types[1]);
@@ -137,7 +148,7 @@ class Alternation {
         const Eigen::ArrayXf mean = (partners.f / partners.count).cast<float>();
         Eigen::ArrayXf& key = keys[factors_.relation(r).types[mode]];
         for (Index i = 0; i < key.size(); ++i) {
-          key[i] += dot(row(sides.rows[mode], i), mean.data(), mean.size()) + sides.biases[mode](i);
+          key[i] += dot(row(sides.rows(mode), i), mean.data(), mean.size()) + sides.biases[mode](i);
         }
       }
     }

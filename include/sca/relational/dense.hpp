@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "sca/relational/schema.hpp"
@@ -74,7 +75,7 @@ inline Operand transposed(Operand a) {
   return a;
 }
 
-inline Dense product(const Operand& a, const Operand& b, int threads = 1) {
+SCA_FLATTEN inline Dense product(const Operand& a, const Operand& b, int threads = 1) {
   constexpr Index rows_at_once = 256;
   const Index depth = a.columns;
   const Index strips = divide_up(b.columns, lane_count);
@@ -105,12 +106,19 @@ inline Dense product(const Operand& a, const Operand& b, int threads = 1) {
   return result;
 }
 
-/// The rows at these positions. That of an unseen entity is zero.
-inline Dense gather(const Dense& matrix, const Positions& positions) {
+/// The padded rows, or the biases, at these positions. That of an unseen entity is zero.
+SCA_FLATTEN inline Dense gather(const Dense& matrix, std::span<const std::int32_t> positions) {
   Dense result(std::ssize(positions), matrix.cols());
   for (Index i = 0; i < result.rows(); ++i) {
-    positions[i] == unseen ? std::fill_n(row(result, i), matrix.cols(), 0.0F)
-                           : std::copy_n(row(matrix, positions[i]), matrix.cols(), row(result, i));
+    if (positions[i] == unseen) {
+      result.row(i).setZero();
+    } else if (matrix.cols() == 1) {
+      result(i) = matrix(positions[i]);
+    } else {
+      for (Index k = 0; k < matrix.cols(); k += lane_count) {
+        lanes(row(result, i) + k) = lanes(row(matrix, positions[i]) + k);
+      }
+    }
   }
   return result;
 }

@@ -75,8 +75,9 @@ class Holdout {
     Cells& held = held_[r];
     const auto links = static_cast<double>(held.size());
     const auto observed = listed.size() - std::ranges::count(listed.weights, 0.0F);
-    const bool has_zeros = std::ranges::count(held.values, 0.0F) > 0;
-    if (links == 0 || (has_zeros && std::ranges::count(listed.values, 0.0F) == listed.size() - observed)) return;
+    const bool lists_zeros = std::ranges::count(listed.values, 0.0F) > listed.size() - observed;
+    // Held zeros that did not come from the listed cells were chosen to stand for the unlisted.
+    if (links == 0 || (!lists_zeros && std::ranges::count(held.values, 0.0F) > 0)) return;
     const double wanted = all_cells(shape, r) * links / std::max<double>(observed, links);
     const auto draws = static_cast<Index>(std::min(wanted, most_for_each_link * links));
     Cells zeros = held;

@@ -27,13 +27,14 @@ inline double score_for(Loss loss, double value) {
   return std::log(value / std::max(1 - value, 1e-9));
 }
 
-/// The negative log-likelihood, less its least value where that is not 0 for a whole value.
+/// The negative log-likelihood, up to a constant. Poisson's is half the deviance.
 inline double loss_of(Loss loss, float score, float value) {
   if (loss == Loss::gaussian) return 0.5 * (double{score} - value) * (double{score} - value);
   const double rate = softplus(score);
   if (loss == Loss::bernoulli) return rate - double{value} * score;
   if (value == 0) return rate;
-  return rate - value + value * (std::log(double{value}) - (score < far_below ? score : std::log(rate)));
+  return rate - value +
+         value * (std::log(double{value}) - (score < far_below ? score : std::log(rate)));
 }
 
 inline float slope_of(Loss loss, float score, float value) {

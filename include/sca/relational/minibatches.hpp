@@ -19,7 +19,7 @@ class Minibatches {
         factors_(factors),
         gradient_(factors),
         softmax_(softmax),
-        rate_(knob("RATE", 0.25) * unit),
+        rate_(0.25F * unit),
         random_(random) {
     gradient_.set_zero();
     for (Index b = 0; b < std::ssize(factors.blocks); ++b) {
@@ -56,7 +56,7 @@ class Minibatches {
         sum += step(r, batch, 1.0 / static_cast<double>(count));
       }
       // An average that leans to the later epochs takes out the noise of the steps.
-      const float lean = knob("LEAN", 4), share = lean / (lean + static_cast<float>(epoch));
+      const float share = 4 / static_cast<float>(4 + epoch);
       for (std::size_t b = 0; b < average.blocks.size(); ++b) {
         average.blocks[b] += share * (factors_.blocks[b] - average.blocks[b]);
       }
@@ -66,9 +66,9 @@ class Minibatches {
   }
 
  private:
-  static inline const Index batch_size = knob("BATCH", 256);
-  static inline const Index sampled_columns = knob("COLS", 256);
-  static inline const Index sampled_rivals = knob("RIVALS", 1024);
+  static constexpr Index batch_size = 256;
+  static constexpr Index sampled_columns = 256;
+  static constexpr Index sampled_rivals = 1024;
 
   struct State {
     Dense squares, mask;

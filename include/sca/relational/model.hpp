@@ -9,8 +9,9 @@
 namespace sca::relational {
 
 struct Prediction {
-  double value = 0;  ///< The expected value: a number, a probability or a rate. For softmax, the score.
-  double score = 0;  ///< Rank by this, as probabilities tie at 1.
+  double value =
+      0;  ///< The expected value: a number, a probability or a rate. For softmax, the score.
+  double score = 0;     ///< Rank by this, as probabilities tie at 1.
   bool unseen = false;  ///< Whether an id is new, so that only the mean and known biases count.
 };
 
@@ -23,7 +24,10 @@ class Model {
 
   /// A model with known factors, which must have been made for `schema` and `chosen`.
   Model(Schema schema, const ModelOptions& chosen, detail::Factors factors)
-      : options_(chosen), chosen_(chosen), schema_(std::move(schema)), factors_(std::move(factors)) {}
+      : options_(chosen),
+        chosen_(chosen),
+        schema_(std::move(schema)),
+        factors_(std::move(factors)) {}
 
   /// If this throws, the model is unchanged.
   FitReport fit(const Data& data, const FitOptions& options = {}) {

@@ -117,29 +117,32 @@ inline double visited_zeros(const Problem& problem, const Factors& factors, int 
   return sum;
 }
 
-/// The loss of a relation, with its unlisted zeros under the `parabolas` that this chooses.
-/// The gradient of the zeros goes through the first `modes` only.
+/// The loss of a relation whose unlisted cells are zero, under the `parabolas` that this chooses.
 inline double bounded_loss(const Problem& problem, const Factors& factors, int r,
-                           const Groups& groups, Parabolas& parabolas, Factors* gradient,
-                           int modes) {
+                           const Groups& groups, Parabolas& parabolas) {
   const Relation& relation = factors.relation(r);
   const Cells& cells = problem.cells[r];
-  if (relation.unlisted == Unlisted::missing) return listed_loss(factors, r, cells, gradient);
   const Eigen::VectorXf scores = scores_of(factors, r, cells);
   parabolas = Parabolas(factors, r, groups, cells, scores);
   double sum = 0;
   for (Index e = 0; e < cells.size(); ++e) {
     sum += cells.weights[e] * loss_of(relation.loss, scores[e], cells.values[e]);
   }
-  if (gradient) {
-    parabolas.pull(factors, r, groups, modes, *gradient);
-    for_each_score(factors, r, cells, gradient, [&](Index e, float score) {
-      const auto weight = static_cast<float>(relation.weight) * cells.weights[e];
-      return weight * slope_of(relation.loss, score, cells.values[e]) -
-             parabolas.curvature(groups, relation, cells[e]) * score - parabolas.slope;
-    });
-  }
   return relation.weight * sum + parabolas.loss;
+}
+
+/// The gradient of that loss, right only in the core, the mean and the first `modes`.
+inline void pull_bounded(const Problem& problem, const Factors& factors, int r,
+                         const Groups& groups, const Parabolas& parabolas, int modes,
+                         Factors& gradient) {
+  const Relation& relation = factors.relation(r);
+  const Cells& cells = problem.cells[r];
+  parabolas.pull(factors, r, groups, modes, gradient);
+  for_each_score(factors, r, cells, &gradient, [&](Index e, float score) {
+    const auto weight = static_cast<float>(relation.weight) * cells.weights[e];
+    return weight * slope_of(relation.loss, score, cells.values[e]) -
+           parabolas.curvature(groups, relation, cells[e]) * score - parabolas.slope;
+  });
 }
 
 /// The exact objective.
@@ -149,12 +152,14 @@ inline double objective(const Problem& problem, const Factors& factors, Factors*
   double sum = penalty(problem, factors, gradient);
   for (int r = 0; r < factors.relations(); ++r) {
     const Relation& relation = factors.relation(r);
-    if (relation.unlisted == Unlisted::zero && relation.loss != Loss::gaussian) {
-      sum += listed_loss(factors, r, problem.cells[r], gradient);
-      sum += visited_zeros(problem, factors, r, gradient);
-    } else {
+    const bool zeros = relation.unlisted == Unlisted::zero;
+    if (zeros && relation.loss == Loss::gaussian) {
       Parabolas exact;
-      sum += bounded_loss(problem, factors, r, one, exact, gradient, relation.arity());
+      sum += bounded_loss(problem, factors, r, one, exact);
+      if (gradient) pull_bounded(problem, factors, r, one, exact, relation.arity(), *gradient);
+    } else {
+      sum += listed_loss(factors, r, problem.cells[r], gradient);
+      if (zeros) sum += visited_zeros(problem, factors, r, gradient);
     }
   }
   return sum;

@@ -123,7 +123,8 @@ void for_each_score(const Factors& factors, int r, const Cells& cells, Factors* 
     distinct.clear();
     query_of.clear();
     for (Index e = begin, query = -1; e < end; ++e) {
-      if (e == begin || std::mismatch(cells[e], cells[e] + last, cells[e - 1]).first < cells[e] + last) {
+      if (e == begin ||
+          std::mismatch(cells[e], cells[e] + last, cells[e - 1]).first < cells[e] + last) {
         distinct.insert(distinct.end(), cells[e], cells[e + 1]);
         ++query;
       }

@@ -34,7 +34,8 @@ class Ranker {
     detail::require(count >= 0, "count is ", count, ", but must be 0 or more");
     detail::require(std::count(query.begin(), query.end(), open_id) == 1,
                     "a query must leave exactly one id open");
-    const auto mode = static_cast<int>(std::find(query.begin(), query.end(), open_id) - query.begin());
+    const auto mode =
+        static_cast<int>(std::find(query.begin(), query.end(), open_id) - query.begin());
     Ids ids;
     for (const auto& id : query) ids.push_back(id.value_or(""));
     detail::Positions cell = schema.locate(r, ids);

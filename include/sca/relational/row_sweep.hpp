@@ -70,7 +70,7 @@ class RowSweep {
   }
 
  private:
-  static constexpr int conjugate_steps = 3;
+  static constexpr int conjugate_steps = 2;
 
   /// A mode of a relation that this type fills.
   struct Use {
@@ -115,7 +115,7 @@ class RowSweep {
     std::fill_n(slopes, count, sides.mean() + sides.biases[use.mode](i));
     for (int mode = 0, seen = 0; mode < cells.arity; ++mode) {
       if (mode == use.mode) continue;
-      const float *rows = sides.rows[mode].data(), *biases = sides.biases[mode].data();
+      const float *rows = sides.rows(mode).data(), *biases = sides.biases[mode].data();
       const std::int32_t* partner = cells[begin] + mode;
       for (Index e = 0, arity = cells.arity; e < count; ++e, partner += arity) {
         slopes[e] += biases[*partner];
@@ -127,7 +127,7 @@ class RowSweep {
       }
       ++seen;
     }
-    const float* u = row(sides.rows[use.mode], i);
+    const float* u = row(sides.rows(use.mode), i);
     for (Index e = 0; e < count; ++e) {
       const float score = slopes[e] + dot(features + e * width, u, width);
       const float value = cells.values[begin + e];
@@ -144,7 +144,8 @@ class RowSweep {
     }
   }
 
-  void move_row(Factors& factors, const Shared& shared, Index i, RowProblem& parabola) const {
+  SCA_FLATTEN void move_row(Factors& factors, const Shared& shared, Index i,
+                            RowProblem& parabola) const {
     const Index width = factors.width();
     const int group = shared.groups.of[type_][i];
     const auto cells_of = [i](const Use& use) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <sstream>
 #include <utility>
 #include <vector>
 
@@ -42,7 +43,9 @@ class Selection {
       if (holdout->empty()) holdout.reset();
     }
     scale_ = softmax_ ? 1 : score_scale(shape_, given ? holdout->training() : cells_);
-    const double ridge = chosen_.ridge.value_or(softmax_ ? 0.03 : 3 * scale_);
+    // Data too small for a holdout would keep no factors under the usual ridge.
+    const double usual = (softmax_ ? 0.03 : 3 * scale_) / (options_.holdout && !holdout ? 10 : 1);
+    const double ridge = chosen_.ridge.value_or(usual);
     const int limit = options_.max_iterations.value_or(habits().iterations);
 
     Trial best = holdout ? search(*holdout, ridge, limit) : Trial{{ridge, limit}};
@@ -124,7 +127,9 @@ class Selection {
     const auto unit = static_cast<float>(std::sqrt(scale_));
     Random random(options_.seed);
     Factors factors = shape_;
-    randomize(factors, cells, knob("INIT", chosen_.core == Core::complex && !softmax_ ? 0.3 : 0.1) * unit, random);
+    // A ridge would pull a small product of three into the local minimum at zero.
+    const bool triple = chosen_.core == Core::complex || chosen_.core == Core::diagonal;
+    randomize(factors, cells, (triple && !softmax_ ? 0.3F : 0.1F) * unit, random);
 
     Trial trial{{ridge, 1, std::numeric_limits<double>::infinity()}};
     int last_gain = 0;

@@ -11,7 +11,8 @@ namespace sca::relational {
 /// elsewhere. A logistic fit with every sign right proves it. A failure proves nothing, so each
 /// rank gets several starts.
 inline int sign_rank_bound(const Eigen::MatrixXd& pattern, int starts = 10) {
-  detail::require(pattern.size() > 0 && pattern.allFinite(), "the matrix must be finite, not empty");
+  detail::require(pattern.size() > 0 && pattern.allFinite(),
+                  "the matrix must be finite, not empty");
   detail::require(starts >= 1, "starts is ", starts, ", but must be 1 or more");
   Data data;
   data.add_relation("sign", {"row", "column"}, {.loss = Loss::bernoulli, .biases = false});

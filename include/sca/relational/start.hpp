@@ -74,8 +74,8 @@ inline double score_scale(const Factors& shape, const std::vector<Cells>& cells)
   return scale;
 }
 
-/// Random embeddings and cores, and each relation's mean. Zero is a local minimum of a product of
-/// three, so the start must not be too small. An entity that nothing is known of stays at zero.
+/// Random embeddings and cores, and each relation's mean. An entity that nothing is known of stays
+/// at zero.
 inline void randomize(Factors& factors, const std::vector<Cells>& cells, float size,
                       Random& random) {
   std::vector<std::vector<bool>> informed(factors.types());
@@ -101,13 +101,16 @@ inline void randomize(Factors& factors, const std::vector<Cells>& cells, float s
         if (cells[r].weights[e] > 0) known[cells[r][e][mode]] = true;
       }
     }
-    draw(factors.core_block(r), [&](Index i) { return i < factors.columns(); }, size);
+    draw(
+        factors.core_block(r), [&](Index i) { return i < factors.columns(); }, size);
     if (relation.biases) {
-      factors.mean(r) = static_cast<float>(score_for(relation.loss, Spread(factors, r, cells[r]).mean));
+      factors.mean(r) =
+          static_cast<float>(score_for(relation.loss, Spread(factors, r, cells[r]).mean));
     }
   }
   for (int type = 0; type < factors.types(); ++type) {
-    draw(type, [&](Index i) -> bool { return informed[type][i]; }, size);
+    draw(
+        type, [&](Index i) -> bool { return informed[type][i]; }, size);
   }
 }
 

@@ -32,7 +32,8 @@ inline void orthonormalize(Eigen::MatrixXd& basis, Random& random) {
       basis.col(k) -= basis.col(j % k).dot(basis.col(k)) * basis.col(j % k);
     }
     const double after = basis.col(k).norm();
-    after > 1e-12 * before ? basis.col(k++) /= after : basis.col(k) = random.normal(basis.rows(), 1);
+    after > 1e-12 * before ? basis.col(k++) /= after
+                           : basis.col(k) = random.normal(basis.rows(), 1);
   }
 }
 

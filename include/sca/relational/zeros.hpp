@@ -28,22 +28,26 @@ struct Moments {
   Moments(const Dense& rows, const Dense& biases, double shift, const Positions& members)
       : Moments(rows.cols()) {
     constexpr Index rows_at_once = 256;  // Few enough for a sum in float.
+    const Index width = rows.cols();
     for (Index begin = 0; begin < std::ssize(members); begin += rows_at_once) {
       const Index size = std::min(rows_at_once, std::ssize(members) - begin);
-      const Positions some(&members[begin], &members[begin] + size);
-      const Dense part = gather(rows, some);
-      Dense scales = Dense::Ones(2, size);
+      const Dense part = gather(rows, std::span(members).subspan(begin, size));
+      Dense scales = Dense::Ones(2, size), sums = Dense::Zero(2, width);
+      double total = 0, squares = 0;
       for (Index i = 0; i < size; ++i) {
-        const double offset = biases(some[i]) + shift;
+        const double offset = biases(members[begin + i]) + shift;
         scales(1, i) = static_cast<float>(offset);
-        count += 1;
-        o += offset;
-        oo += offset * offset;
+        total += offset;
+        squares += offset * offset;
       }
-      const Dense sums = product(scales, part);
-      f += sums.row(0).transpose().array().cast<double>();
-      fo += sums.row(1).transpose().array().cast<double>();
-      ff += product(transposed(part), part).transpose().array().cast<double>();
+      for (const int k : {0, 1}) add_rows(row(scales, k), part.data(), size, row(sums, k), width);
+      const Dense gram = product(transposed(part), part);
+      count += static_cast<double>(size);
+      o += total;
+      oo += squares;
+      f += Eigen::ArrayXf::Map(row(sums, 0), width).cast<double>();
+      fo += Eigen::ArrayXf::Map(row(sums, 1), width).cast<double>();
+      ff += Eigen::ArrayXXf::Map(gram.data(), width, width).cast<double>();
     }
   }
 
@@ -103,18 +107,28 @@ struct Groups {
 };
 
 /// A relation's embeddings with the core folded into one mode, so that a score is a plain product.
-/// It is a copy, which does not see later changes to the factors.
+/// Where a type comes twice they are copied, so that its rows may move while others read them.
 class Sides {
  public:
-  std::vector<Dense> rows, biases;
+  std::vector<Dense> biases;
 
   Sides(const Factors& factors, int r, int carrier)
-      : types_(factors.relation(r).types), mean_(factors.mean(r)) {
+      : factors_(factors),
+        types_(factors.relation(r).types),
+        mean_(factors.mean(r)),
+        copies_(types_.size()) {
     for (int mode = 0; mode < std::ssize(types_); ++mode) {
-      const Dense& embedding = factors.embedding(r, mode);
-      rows.push_back(mode == carrier ? factors.through_core(r, mode, embedding) : embedding);
+      if (mode == carrier && factors.core_kind(r) != Core::identity) {
+        copies_[mode] = factors.through_core(r, mode, factors.embedding(r, mode));
+      } else if (std::ranges::count(types_, types_[mode]) > 1) {
+        copies_[mode] = factors.embedding(r, mode);
+      }
       biases.push_back(factors.bias(r, mode));
     }
+  }
+
+  const Dense& rows(int mode) const {
+    return copies_[mode].size() > 0 ? copies_[mode] : factors_.blocks[types_[mode]];
   }
 
   float mean() const { return mean_; }
@@ -126,7 +140,7 @@ class Sides {
       if (mode == open) continue;
       std::vector<Moments> own, next;
       for (const Positions& members : groups.members[types_[mode]]) {
-        own.emplace_back(rows[mode], biases[mode], result.empty() ? mean_ : 0, members);
+        own.emplace_back(rows(mode), biases[mode], result.empty() ? mean_ : 0, members);
       }
       for (const Moments& earlier : result) {
         for (const Moments& group : own) next.push_back(earlier.paired(group));
@@ -137,8 +151,10 @@ class Sides {
   }
 
  private:
+  const Factors& factors_;
   std::vector<int> types_;
   float mean_;
+  std::vector<Dense> copies_;
 };
 
 /// The parabola curvature * x^2 / 2 + slope * x that stands for a relation's zeros in each block.
@@ -186,8 +202,8 @@ struct Parabolas {
   std::vector<Moments> on_rows(const Sides& sides, const Groups& groups, int open) const {
     const std::vector<Moments> partners = sides.blocks(groups, open);
     Index step = 1;
-    for (Index mode = open + 1; mode < std::ssize(sides.rows); ++mode) step *= groups.count;
-    std::vector<Moments> result(groups.count, Moments(sides.rows[0].cols()));
+    for (Index mode = open + 1; mode < std::ssize(sides.biases); ++mode) step *= groups.count;
+    std::vector<Moments> result(groups.count, Moments(sides.rows(0).cols()));
     for (int group = 0; group < groups.count; ++group) {
       for (Index k = 0; k < std::ssize(partners); ++k) {
         const Index block = (k / step * groups.count + group) * step + k % step;
@@ -210,7 +226,7 @@ struct Parabolas {
         const Moments& m = sums[group];
         const Positions& members = groups.members[factors.relation(r).types[mode]][group];
         const Eigen::ArrayXf f = m.f.cast<float>(), fo = m.fo.cast<float>();
-        const Dense rows = gather(sides.rows[mode], members);
+        const Dense rows = gather(sides.rows(mode), members);
         Dense slopes = product(rows, Dense(m.ff.transpose().cast<float>()));
         for (Index i = 0; i < rows.rows(); ++i) {
           const float bias = sides.biases[mode](members[i]);

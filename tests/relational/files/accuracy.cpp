@@ -19,7 +19,8 @@ inline Path data_folder([[maybe_unused]] const char* name) {
 
 TEST_CASE("average precision on masked cells of Kinships, UMLS and Nations") {
   using Gate = std::pair<const char*, double>;
-  const auto [name, least] = GENERATE(Gate{"kinships", 0.93}, Gate{"umls", 0.985}, Gate{"nations", 0.87});
+  const auto [name, least] =
+      GENERATE(Gate{"kinships", 0.93}, Gate{"umls", 0.985}, Gate{"nations", 0.87});
   const Path folder = data_folder(name);
   if (folder.empty()) return;
   const Folds folds(folder);
@@ -42,7 +43,8 @@ TEST_CASE("filtered MRR on the standard splits of Kinships and UMLS") {
   const auto [name, least] = GENERATE(Gate{"kinships", 0.85}, Gate{"umls", 0.93});
   const Path folder = data_folder(name);
   if (folder.empty()) return;
-  const Ranks ranks = rank_standard_split(folder, {.method = Method::softmax}, {.threads = 1}).first;
+  const Ranks ranks =
+      rank_standard_split(folder, {.method = Method::softmax}, {.threads = 1}).first;
   CHECK(ranks.mean_reciprocal() >= least);
 }
 

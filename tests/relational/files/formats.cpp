@@ -23,7 +23,8 @@ TEST_CASE("a relation's file says what kind it is") {
   CHECK(is(ratings_of("a,x,3\n", {Loss::poisson, Unlisted::zero}), Loss::poisson, Unlisted::zero));
   CHECK(ratings_of("1 2 4\n2 3 NA\n").cells()[0].weights == std::vector<float>{1, 0});
 
-  for (const char* text : {"who,what,stars\na,x,4\n", "userID\tfilmID\n1\t2\n", "User,Film\na,x\n", "a,x\n"}) {
+  for (const char* text :
+       {"who,what,stars\na,x,4\n", "userID\tfilmID\n1\t2\n", "User,Film\na,x\n", "a,x\n"}) {
     CHECK(ratings_of(text).cells()[0].size() == 1);
   }
   CHECK(ratings_of("p,q\na,x\n", {.header = true}).cells()[0].size() == 1);
@@ -33,7 +34,8 @@ TEST_CASE("a relation's file says what kind it is") {
   CHECK_ERROR(ratings_of("a,x,1\nb,y,-2\n", {Loss::poisson}), "line 2: cell (b, y)");
 
   Data graph;
-  sca::io::detail::parse_triples({"triples", "head\trelation\ttail\na b\tp\tc\nc\tq\ta b\n"}, graph, {});
+  sca::io::detail::parse_triples({"triples", "head\trelation\ttail\na b\tp\tc\nc\tq\ta b\n"}, graph,
+                                 {});
   CHECK(graph.schema().relation_names().size() == 2);
   CHECK(graph.schema().ids(0).size() == 2);
 }
@@ -48,16 +50,20 @@ TEST_CASE("a saved factorization gives the same bits, and a damaged one an error
   const Model loaded = sca::io::load_relational_model(folder / "model");
   CHECK(same_bits(model, loaded));
   CHECK(loaded.chosen() == model.chosen());
-  CHECK(loaded.predict("0", {"caf\xE9", "\"\n"}).value == model.predict("0", {"caf\xE9", "\"\n"}).value);
+  CHECK(loaded.predict("0", {"caf\xE9", "\"\n"}).value ==
+        model.predict("0", {"caf\xE9", "\"\n"}).value);
 
   const std::string text = folder.read("model");
-  const auto load = [](const std::string& bytes) { return sca::io::detail::parse_relational({"model", bytes}); };
+  const auto load = [](const std::string& bytes) {
+    return sca::io::detail::parse_relational({"model", bytes});
+  };
   const auto changed = [&](const std::string& from, const std::string& to) {
     return load(std::string(text).replace(text.find(from), from.size(), to));
   };
   CHECK_ERROR(load(text.substr(0, text.size() / 2)), "cut short");
   CHECK_ERROR(load("{\"format\": \"sca-model\"}"), "not a relational model");
-  CHECK_ERROR(changed("\"version\": 1", "\"version\": 2"), "version 2, but this sca reads up to version 1");
+  CHECK_ERROR(changed("\"version\": 1", "\"version\": 2"),
+              "version 2, but this sca reads up to version 1");
   CHECK_ERROR(changed("\"rank\": 2", "\"rank\": 4000"), "must have 4010");
   CHECK_ERROR(changed("\"1\",", "\"0\","), "distinct");
   CHECK_ERROR(changed("\"mean\"", "\"other\""), "mean is missing");

@@ -1,0 +1,1 @@
+"""Time to equal held-out quality: sca::relational against other factorization tools."""
