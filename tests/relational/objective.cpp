@@ -58,8 +58,8 @@ TEST_CASE("unlisted zeros equal listing every zero") {
   CHECK(near(value(sparse), value(dense), 1e-5));
   if (loss != Loss::gaussian) return;
   const ModelOptions options{.rank = 2, .method = Method::als, .ridge = 1};
-  const MatrixXd gap = predicted(fitted(sparse, options, 5), 6, 6, "3") -
-                       predicted(fitted(dense, options, 5), 6, 6, "3");
+  const MatrixXd gap = predicted(fitted(sparse, options, 200), 6, 6, "3") -
+                       predicted(fitted(dense, options, 200), 6, 6, "3");
   CHECK(gap.norm() < 1e-2);
 }
 

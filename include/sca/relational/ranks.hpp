@@ -70,7 +70,7 @@ class Rivals {
       const Cells& cells = links[r];
       const Index first = std::ssize(result.ranks);
       result.ranks.resize(first + cells.size() * cells.arity, -double{left_out});
-      parallel_ranges(cells.size(), 64, threads, [&](Index begin, Index count) {
+      parallel_ranges(cells.size(), 256, threads, [&](Index begin, Index count) {
         for (int mode = 0; mode < cells.arity; ++mode) {
           const Dense all = scores(factors, r, mode, {cells[begin], cells[begin + count]});
           for (Index i = 0; i < count; ++i) {

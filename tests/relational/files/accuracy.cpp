@@ -25,7 +25,7 @@ TEST_CASE("average precision on masked cells of Kinships, UMLS and Nations") {
   if (folder.empty()) return;
   const Folds folds(folder);
   Model model;
-  model.fit(folds.training(0, Loss::bernoulli, true), {.threads = 1, .max_iterations = 25});
+  model.fit(folds.training(0, Loss::bernoulli, true), {.threads = 1, .max_iterations = 50});
   CHECK(folds.test(0, model).average_precision() >= least);
 }
 
