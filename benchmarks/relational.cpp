@@ -1,4 +1,4 @@
-// Prints the rows of the tables in docs/relational.md, on one thread. Data is in $SCA_DATA_DIR.
+// Prints the rows of the tables in docs/relational-results.md, from the data in $SCA_DATA_DIR.
 
 #include <algorithm>
 #include <cstdlib>
@@ -26,9 +26,12 @@ int main(int count, char** words) try {
   const Path data = variable ? variable : ".";
   if (table == "cells") {
     print_folds(data / given[1], "Default", {}, Loss::bernoulli, true);
+  } else if (table == "rescal" && given[2] == "logistic") {
+    print_folds(data / given[1], "RESCAL, logistic", {.method = Method::lbfgs, .core = Core::full},
+                Loss::bernoulli, true);
   } else if (table == "rescal") {
-    const ModelOptions rescal{.rank = 100};
-    print_folds(data / given[1], "RESCAL, squared", rescal, Loss::gaussian, given[2] != "own");
+    print_folds(data / given[1], "RESCAL, squared", {.rank = 100}, Loss::gaussian,
+                given[2] != "own");
   } else if (table == "ranks") {
     ModelOptions wanted{.method = Method::softmax};
     FitOptions options{.threads = 1};
@@ -48,7 +51,8 @@ int main(int count, char** words) try {
   } else if (table == "serve") {
     serve();
   } else {
-    std::cerr << "usage: relational cells SET | rescal SET [own] | ranks SET [RIDGE [EPOCHS]] |\n"
+    std::cerr << "usage: relational cells SET | rescal SET [own|logistic] | ranks SET [RIDGE "
+                 "[EPOCHS]] |\n"
                  "  zeros LOSS METHOD | lastfm | filmtrust | large SIDE ONES LOSS METHOD\n";
     return 2;
   }

@@ -4,6 +4,7 @@
 
 namespace sca::relational::detail {
 
-template std::pair<Factors, FitReport> fit(const Data&, const ModelOptions&, const FitOptions&);
+template std::pair<Factors, FitReport> fit<void>(const Data&, const ModelOptions&,
+                                                 const FitOptions&);
 
 }  // namespace sca::relational::detail

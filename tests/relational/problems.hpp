@@ -6,6 +6,7 @@
 
 #include "catch.hpp"
 #include "sca/relational.hpp"
+#include "sca/relational/objective.hpp"
 
 namespace relational_test {
 

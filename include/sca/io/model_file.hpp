@@ -113,34 +113,17 @@ AnyModel read_model(const Field& root, Index features) {
 }
 
 inline SavedModel<> parse_model(const File& file) {
-  const Json document = Json::parse(file.bytes, nullptr, false);
-  const bool recognised =
-      document.is_discarded()
-          ? file.bytes.find(model_format) != std::string::npos
-          : document.contains("format") && document["format"] == model_format.data();
-  require(recognised, file.name, ": this is not an sca model file");
-  require(!document.is_discarded(), file.name,
-          ": the model file is cut short or damaged, as it is not valid JSON");
-
   constexpr std::array readers = {read_model<FullMetric<float>>, read_model<FullMetric<double>>,
                                   read_model<DiagonalMetric<float>>,
                                   read_model<DiagonalMetric<double>>};
-  const Field root(document);
-  int version = 0;
-  try {
-    version = root.at("version").count();
-    if (version <= model_format_version) {
-      const int kind =
-          2 * root.at("metric").choice(metric_names) + root.at("scalar").choice(scalar_names);
-      const Index features = root.at("features").count();
-      ModelNotes notes = read_notes(root, features);
-      return {readers[kind](root, features), std::move(notes)};
-    }
-  } catch (const Error& error) {
-    fail(file.name, ": the model file is damaged: ", error.what());
-  }
-  fail(file.name, ": the model file has format version ", version, ", but this sca reads up to ",
-       "version ", model_format_version, "; use a newer sca");
+  return read_versioned(
+      file, model_format, model_format_version, "an sca model", [&](const Field& root) {
+        const int kind =
+            2 * root.at("metric").choice(metric_names) + root.at("scalar").choice(scalar_names);
+        const Index features = root.at("features").count();
+        ModelNotes notes = read_notes(root, features);
+        return SavedModel<>{readers[kind](root, features), std::move(notes)};
+      });
 }
 
 }  // namespace detail

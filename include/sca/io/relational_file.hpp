@@ -154,24 +154,8 @@ inline relational::Model read_relational(const Field& root) {
 }
 
 inline relational::Model parse_relational(const File& file) {
-  const Json document = Json::parse(file.bytes, nullptr, false);
-  const bool recognised =
-      document.is_discarded()
-          ? file.bytes.find(relational_format) != std::string::npos
-          : document.contains("format") && document["format"] == relational_format.data();
-  require(recognised, file.name, ": this is not a relational model file");
-  require(!document.is_discarded(), file.name,
-          ": the model file is cut short or damaged, as it is not valid JSON");
-  const Field root(document);
-  int version = 0;
-  try {
-    version = root.at("version").count();
-    if (version <= relational_format_version) return read_relational(root);
-  } catch (const Error& error) {
-    fail(file.name, ": the model file is damaged: ", error.what());
-  }
-  fail(file.name, ": the model file has format version ", version, ", but this sca reads up to ",
-       "version ", relational_format_version, "; use a newer sca");
+  return read_versioned(file, relational_format, relational_format_version, "a relational model",
+                        read_relational);
 }
 
 }  // namespace detail

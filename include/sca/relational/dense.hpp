@@ -75,7 +75,7 @@ inline Operand transposed(Operand a) {
   return a;
 }
 
-SCA_FLATTEN inline Dense product(const Operand& a, const Operand& b, int threads = 1) {
+SCA_KERNEL inline Dense product(const Operand& a, const Operand& b, int threads = 1) {
   constexpr Index rows_at_once = 256;
   const Index depth = a.columns;
   const Index strips = divide_up(b.columns, lane_count);
@@ -107,7 +107,7 @@ SCA_FLATTEN inline Dense product(const Operand& a, const Operand& b, int threads
 }
 
 /// The padded rows, or the biases, at these positions. That of an unseen entity is zero.
-SCA_FLATTEN inline Dense gather(const Dense& matrix, std::span<const std::int32_t> positions) {
+SCA_KERNEL inline Dense gather(const Dense& matrix, std::span<const std::int32_t> positions) {
   Dense result(std::ssize(positions), matrix.cols());
   for (Index i = 0; i < result.rows(); ++i) {
     if (positions[i] == unseen) {

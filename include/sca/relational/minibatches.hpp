@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "sca/relational/objective.hpp"
@@ -184,7 +185,7 @@ class Minibatches {
   }
 
   /// A row pays the ridge for the steps since it last moved, so that each pays it once an epoch.
-  SCA_FLATTEN void move(Index block, const Positions& rows) {
+  SCA_KERNEL void move(Index block, const Positions& rows) {
     State& state = states_[block];
     for (const std::int32_t i : rows) {
       const Index waited = steps_ - std::exchange(state.last_step[i], steps_);

@@ -4,9 +4,26 @@
 #include <utility>
 #include <vector>
 
+#include "sca/relational/losses.hpp"
+#include "sca/relational/queries.hpp"
+
+// With sca::precompiled, a user's files need not even read the engines.
+#ifndef SCA_PRECOMPILED
 #include "sca/relational/selection.hpp"
+#endif
 
 namespace sca::relational {
+namespace detail {
+
+template <class>
+std::pair<Factors, FitReport> fit(const Data&, const ModelOptions&, const FitOptions&);
+
+#ifdef SCA_PRECOMPILED
+extern template std::pair<Factors, FitReport> fit<void>(const Data&, const ModelOptions&,
+                                                        const FitOptions&);
+#endif
+
+}  // namespace detail
 
 struct Prediction {
   double value =
@@ -31,7 +48,7 @@ class Model {
 
   /// If this throws, the model is unchanged.
   FitReport fit(const Data& data, const FitOptions& options = {}) {
-    auto [factors, report] = detail::fit(data, options_, options);
+    auto [factors, report] = detail::fit<void>(data, options_, options);
     schema_ = Schema(data.schema());
     factors_ = std::move(factors);
     chosen_ = report.chosen;

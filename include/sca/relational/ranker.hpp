@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sca/relational/model.hpp"
+#include "sca/relational/ranks.hpp"
 #include "sca/support/least.hpp"
 
 namespace sca::relational {

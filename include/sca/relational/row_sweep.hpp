@@ -144,8 +144,8 @@ class RowSweep {
     }
   }
 
-  SCA_FLATTEN void move_row(Factors& factors, const Shared& shared, Index i,
-                            RowProblem& parabola) const {
+  SCA_KERNEL void move_row(Factors& factors, const Shared& shared, Index i,
+                           RowProblem& parabola) const {
     const Index width = factors.width();
     const int group = shared.groups.of[type_][i];
     const auto cells_of = [i](const Use& use) {

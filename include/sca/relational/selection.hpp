@@ -180,7 +180,7 @@ class Selection {
 };
 
 /// A template only so that sca::precompiled can hold the one copy of every engine.
-template <class = void>
+template <class>
 std::pair<Factors, FitReport> fit(const Data& data, const ModelOptions& wanted,
                                   const FitOptions& options) {
   thread_count(options.threads);
@@ -201,10 +201,5 @@ std::pair<Factors, FitReport> fit(const Data& data, const ModelOptions& wanted,
   }
   return Selection(data, wanted, options).run();
 }
-
-#ifdef SCA_PRECOMPILED
-extern template std::pair<Factors, FitReport> fit(const Data&, const ModelOptions&,
-                                                  const FitOptions&);
-#endif
 
 }  // namespace sca::relational::detail

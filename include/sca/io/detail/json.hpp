@@ -115,6 +115,29 @@ class Field {
   std::string path_;
 };
 
+/// Returns read(root) of a model file that has this `format`, and no version past `newest`.
+template <class Read>
+auto read_versioned(const File& file, std::string_view format, int newest, const char* what,
+                    const Read& read) {
+  const Json document = Json::parse(file.bytes, nullptr, false);
+  const bool recognised = document.is_discarded()
+                              ? file.bytes.find(format) != std::string::npos
+                              : document.contains("format") && document["format"] == format.data();
+  require(recognised, file.name, ": this is not ", what, " file");
+  require(!document.is_discarded(), file.name,
+          ": the model file is cut short or damaged, as it is not valid JSON");
+  const Field root(document);
+  int version = 0;
+  try {
+    version = root.at("version").count();
+    if (version <= newest) return read(root);
+  } catch (const Error& error) {
+    fail(file.name, ": the model file is damaged: ", error.what());
+  }
+  fail(file.name, ": the model file has format version ", version, ", but this sca reads up to ",
+       "version ", newest, "; use a newer sca");
+}
+
 // Documents are put together as text, which keeps the members in order and a matrix one row a line.
 
 template <class Value>
