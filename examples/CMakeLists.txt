@@ -20,7 +20,6 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
-<<<<<<< HEAD
 # These two read public data.
 foreach(name IN ITEMS monks bridge)
   if(TARGET ${name} AND IS_DIRECTORY "$ENV{SCA_DATA_DIR}")
@@ -30,11 +29,9 @@ foreach(name IN ITEMS monks bridge)
   endif()
 endforeach()
 
-=======
 if(TARGET distributed)
   sca_test_on_two_ranks("example: distributed" distributed)
 endif()
->>>>>>> main
 if(TARGET digits)
   add_test(NAME "example: digits" COMMAND "${CMAKE_COMMAND}" -Dprogram=$<TARGET_FILE:digits>
     -P "${PROJECT_SOURCE_DIR}/tests/digits.cmake")
