@@ -11,8 +11,9 @@ int main(int count, char** words) try {
   Data data;
   sca::io::read_triples(std::filesystem::path(words[1]) / "sampson/triples.tsv", data,
                         {.unlisted = Unlisted::zero});
-  Model model({.rank = 3});
-  std::cout << model.fit(data);
+  // The aim is to describe these ties, not to predict others, so nothing is held out.
+  Model model({.rank = 3, .ridge = 1});
+  std::cout << model.fit(data, {.holdout = false});
 
   // Monks with the same ties have embeddings that point the same way.
   const Names& monks = model.ids("entity");

@@ -104,7 +104,7 @@ class Alternation {
       if (grams.contains(type)) return grams.at(type);
       const Dense& rows = factors_.blocks[type];
       const Dense square = product(transposed(rows), rows).topLeftCorner(columns, columns);
-      return grams.emplace(type, square.cast<double>()).first->second;
+      return grams.emplace(type, Eigen::MatrixXd(square.cast<double>())).first->second;
     };
     Factors gradient;
     for (int r = 0; r < factors_.relations(); ++r) {

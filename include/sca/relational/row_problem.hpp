@@ -1,54 +1,33 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "sca/relational/dense.hpp"
-
-// After the header above, which wraps the first include of Eigen.
-#include <Eigen/Eigenvalues>
+#include "sca/relational/spectrum.hpp"
 
 namespace sca::relational::detail {
 
-/// A symmetric matrix as vectors * diag(values) * vectors', from the greatest value down.
-struct Spectrum {
-  Eigen::VectorXd values;
-  Eigen::MatrixXd vectors;
-
-  explicit Spectrum(const Eigen::MatrixXd& matrix) {
-    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(matrix);
-    values = solver.eigenvalues().reverse();
-    vectors = solver.eigenvectors().rowwise().reverse();
+/// Inverts the part of the Hessian that many rows share, in the columns that `mask` leaves free.
+inline Dense shared_inverse(const Eigen::ArrayXXd& sum, const Dense& mask) {
+  Positions free;
+  for (std::int32_t k = 0; k < mask.size(); ++k) {
+    if (mask(k) > 0) free.push_back(k);
   }
-};
-
-/// The part of the Hessian that many rows share, in the columns that `mask` leaves free.
-struct SharedHessian {
-  Dense matrix, inverse;
-  bool floored = false;  ///< Whether `inverse` is that of a greater matrix.
-
-  SharedHessian(const Eigen::ArrayXXd& sum, const Dense& mask) {
-    const Index width = mask.size();
-    Positions free;
-    for (std::int32_t k = 0; k < width; ++k) {
-      if (mask(k) > 0) free.push_back(k);
-    }
-    const Index size = std::ssize(free);
-    Eigen::MatrixXd part(size, size);
-    for (Index k = 0; k < part.size(); ++k) part(k) = sum(free[k % size], free[k / size]);
-    const Spectrum spectrum(part);
-    // The inverse only preconditions, so a floor can keep it finite without moving the solution.
-    const double floor = spectrum.values[0] > 1e-20 ? 1e-5 * spectrum.values[0] : 1;
-    Dense root = Dense::Zero(width, size);
-    for (Index k = 0; k < part.size(); ++k) {
-      root(free[k % size], k / size) = static_cast<float>(
-          spectrum.vectors(k) / std::sqrt(std::max(spectrum.values[k / size], floor)));
-    }
-    inverse = product(root, transposed(root));
-    matrix = sum.transpose().cast<float>();
-    floored = spectrum.values[size - 1] < floor;
+  const Index size = std::ssize(free);
+  Eigen::MatrixXd part(size, size);
+  for (Index k = 0; k < part.size(); ++k) part(k) = sum(free[k % size], free[k / size]);
+  const Spectrum spectrum(part);
+  // Curvature that is lost in rounding gets a floor. That shortens steps, but moves no solution.
+  const double floor = spectrum.values[0] > 1e-20 ? 1e-5 * spectrum.values[0] : 1e-6;
+  Dense root = Dense::Zero(mask.size(), size);
+  for (Index k = 0; k < part.size(); ++k) {
+    root(free[k % size], k / size) = static_cast<float>(
+        spectrum.vectors(k) / std::sqrt(std::max(spectrum.values[k / size], floor)));
   }
-};
+  return product(root, transposed(root));
+}
 
 /// The parabola in one row's step d: gradient'd + d'(shared + sum_e curvature_e f_e f_e')d / 2.
 class RowProblem {
@@ -73,23 +52,23 @@ class RowProblem {
   }
 
   /// Adds the cells' slopes to the gradient, and takes up to `steps` of conjugate gradients,
-  /// preconditioned by the shared part. Each costs O(cells * width + width^2), not width^3.
+  /// preconditioned by the shared `inverse`. Each costs O(cells * width + width^2), not width^3.
   /// No steps at all says that the shared part is the whole Hessian.
-  SCA_FLATTEN void solve(const SharedHessian& shared, int steps) {
+  SCA_FLATTEN void solve(const Dense& inverse, int steps) {
     const Index w = width_;
     float* residual = gradient();
     float *d = row(work_, 1), *z = row(work_, 2), *p = row(work_, 3);
     float *shared_p = row(work_, 4), *q = row(work_, 5);
     add_rows(slopes.data(), features.data(), cells_, residual, w);
     if (steps == 0) {
-      add_rows(residual, shared.inverse.data(), w, z, w);
+      add_rows(residual, inverse.data(), w, z, w);
       add_scaled(-1, z, d, w);
       for (Index e = 0; e < cells_; ++e) changes[e] = dot(&features[e * w], d, w);
     }
     float first = 0, previous = 0;
     for (int k = 0; k < steps; ++k) {
       std::fill_n(z, w, 0.0F);
-      add_rows(residual, shared.inverse.data(), w, z, w);
+      add_rows(residual, inverse.data(), w, z, w);
       const float size = dot(residual, z, w);
       if (k == 0) first = size;
       if (!(size > 1e-6F * first)) return;
@@ -98,10 +77,6 @@ class RowProblem {
       for (Index j = 0; j < w; j += lane_count) {
         lanes(p + j) = lanes(z + j) + beta * lanes(p + j);
         lanes(shared_p + j) = lanes(residual + j) + beta * lanes(shared_p + j);
-      }
-      if (shared.floored) {
-        std::fill_n(shared_p, w, 0.0F);
-        add_rows(p, shared.matrix.data(), w, shared_p, w);
       }
       float bend = dot(p, shared_p, w);
       for (Index e = 0; e < cells_; ++e) {

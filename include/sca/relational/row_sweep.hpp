@@ -61,7 +61,7 @@ class RowSweep {
     Shared shared{groups, partners, {}, {}, share};
     for (const Eigen::ArrayXXd& sum : sums) {
       shared.zeros_and_ridge.emplace_back(sum.transpose().cast<float>());
-      shared.hessians.emplace_back(fill_ ? filled : sum, mask);
+      shared.inverses.push_back(shared_inverse(fill_ ? filled : sum, mask));
     }
     parallel_ranges(factors.blocks[type_].rows(), 128, problem_.threads, [&](Index from, Index n) {
       RowProblem parabola(width);
@@ -95,8 +95,7 @@ class RowSweep {
   struct Shared {
     const Groups& groups;
     const std::vector<Partners>& partners;
-    std::vector<Dense> zeros_and_ridge;
-    std::vector<SharedHessian> hessians;
+    std::vector<Dense> zeros_and_ridge, inverses;  ///< By group.
     float share;
   };
 
@@ -165,7 +164,7 @@ class RowSweep {
       add_scaled(bias, partners.by_group[group].f.data(), parabola.gradient(), width);
       add_scaled(1, partners.by_group[group].fo.data(), parabola.gradient(), width);
     }
-    parabola.solve(shared.hessians[group], fill_ ? 0 : conjugate_steps);
+    parabola.solve(shared.inverses[group], fill_ ? 0 : conjugate_steps);
 
     for (Index k = 0, first = 0; k < std::ssize(uses_); first += cells_of(uses_[k++])) {
       if (!factors.relation(uses_[k].r).biases) continue;

@@ -127,9 +127,7 @@ class Selection {
     const auto unit = static_cast<float>(std::sqrt(scale_));
     Random random(options_.seed);
     Factors factors = shape_;
-    // A ridge would pull a small product of three into the local minimum at zero.
-    const bool triple = chosen_.core == Core::complex || chosen_.core == Core::diagonal;
-    randomize(factors, cells, (triple && !softmax_ ? 0.3F : 0.1F) * unit, random);
+    randomize(factors, cells, start_size(factors, chosen_, ridge / scale_) * unit, random);
 
     Trial trial{{ridge, 1, std::numeric_limits<double>::infinity()}};
     int last_gain = 0;

@@ -74,6 +74,16 @@ inline double score_scale(const Factors& shape, const std::vector<Cells>& cells)
   return scale;
 }
 
+/// The spread of the random start, for scores of scale 1. With cores a score is a product of three,
+/// and the ridge would pull a small start into the local minimum at zero.
+inline float start_size(const Factors& shape, const ModelOptions& chosen, double ridge) {
+  if (chosen.core == Core::identity || chosen.method == Method::softmax) return 0.1F;
+  if (chosen.core != Core::full) return 0.3F;
+  double entities = 0;
+  for (int type = 0; type < shape.types(); ++type) entities += shape.blocks[type].rows();
+  return static_cast<float>(std::clamp(std::sqrt(ridge / entities), 0.1, 1.0));
+}
+
 /// Random embeddings and cores, and each relation's mean. An entity that nothing is known of stays
 /// at zero.
 inline void randomize(Factors& factors, const std::vector<Cells>& cells, float size,

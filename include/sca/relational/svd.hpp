@@ -1,10 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <concepts>
 
 #include "sca/data/item_view.hpp"
-#include "sca/relational/row_problem.hpp"
+#include "sca/relational/schema.hpp"
+#include "sca/relational/spectrum.hpp"
 #include "sca/support/random.hpp"
 
 namespace sca::relational {
@@ -40,7 +41,9 @@ inline void orthonormalize(Eigen::MatrixXd& basis, Random& random) {
 }  // namespace detail
 
 /// Of a dense or sparse matrix, by subspace iteration. A step's cost follows the non-zeros.
-inline Svd truncated_svd(const ItemView& matrix, Index rank, const SvdOptions& options = {}) {
+template <std::convertible_to<ItemView> Source>
+Svd truncated_svd(const Source& source, Index rank, const SvdOptions& options = {}) {
+  const ItemView matrix(source);
   const Index most = std::min(matrix.rows(), matrix.cols());
   detail::require(rank >= 1 && rank <= most, "rank is ", rank, ", but must be from 1 to ", most);
   detail::require(options.max_iterations >= 1, "max_iterations is ", options.max_iterations,
