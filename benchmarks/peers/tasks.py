@@ -35,19 +35,26 @@ def deal(cells: Array) -> tuple[Array, Array, Array]:
 
 
 def recommendation(rows: Array, columns: Array) -> Task:
-    """Precision at 10 over at most 2,000 users, leaving out their training items."""
+    """Precision at 10 over at most 10,000 users, leaving out their training items."""
     shape = (int(rows.max()) + 1, int(columns.max()) + 1)
-    train, validation, test = deal(np.column_stack([rows, columns, np.ones_like(rows)]))
-    users = np.arange(min(shape[0], 2000))
-    known = train[train[:, 0] < len(users)]
+    train, validation, test = map(
+        np.asfortranarray, deal(np.column_stack([rows, columns, np.ones_like(rows)]))
+    )
+    users, step = min(shape[0], 10_000), 500
 
     def precision(scorer: Scorer, held: Array) -> float:
-        held = held[held[:, 0] < len(users)]
-        scores = scorer(users)
-        scores[known[:, 0], known[:, 1]] = -np.inf
-        tenth = np.partition(scores, -10, axis=1)[:, -10]
-        hits = scores[held[:, 0], held[:, 1]] >= tenth[held[:, 0]]
-        return float(hits.sum() / 10 / len(np.unique(held[:, 0])))
+        hits = 0
+        for first in range(0, users, step):
+            last = min(first + step, users)
+            scores = scorer(np.arange(first, last))
+            # Both parts are sorted by row.
+            known, wanted = (
+                part[slice(*np.searchsorted(part[:, 0], [first, last]))] for part in (train, held)
+            )
+            scores[known[:, 0] - first, known[:, 1]] = -np.inf
+            tenth = np.partition(scores, -10, axis=1)[wanted[:, 0] - first, -10]
+            hits += int(np.sum(scores[wanted[:, 0] - first, wanted[:, 1]] >= tenth))
+        return hits / 10 / int(np.sum(np.unique(held[:, 0]) < users))
 
     return Task(shape, train, validation, test, precision)
 
