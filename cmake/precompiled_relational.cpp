@@ -1,0 +1,10 @@
+// The engines of sca::relational, compiled once for sca::precompiled.
+
+#include "sca/relational/selection.hpp"
+
+namespace sca::relational::detail {
+
+template std::pair<Factors, FitReport> fit<void>(const Data&, const ModelOptions&,
+                                                 const FitOptions&);
+
+}  // namespace sca::relational::detail
