@@ -27,6 +27,7 @@ struct Arguments {
 
   std::optional<int> components, rank;
   std::string metric = "full";
+  std::string scaling;
   std::string recipe = "default";
   std::string holdout;
   bool quiet = false;

@@ -13,8 +13,13 @@ ModelOptions model_options(const Arguments& arguments) {
   require(!paper || arguments.components, "--recipe paper needs --components");
   require(arguments.metric == "full" || !arguments.rank,
           "--rank is for --metric full: a diagonal metric has no rank");
+  std::optional<Scaling> scaling;
+  for (const Scaling named : {Scaling::standardize, Scaling::common, Scaling::tfidf}) {
+    if (arguments.scaling == to_string(named)) scaling = named;
+  }
   return {.components = arguments.components,
           .rank = arguments.rank,
+          .scaling = scaling,
           .recipe = paper ? Recipe::paper : Recipe::standard};
 }
 

@@ -130,6 +130,8 @@ void add_fit(CLI::App& program, Arguments& given) {
   command.whole("--components", given.components, 1, "Ways to be similar (default: chosen)");
   command.choice("--metric", given.metric, {"full", "diagonal"}, "Its form (default: full)");
   command.whole("--rank", given.rank, 1, "Of a full metric (default: chosen)");
+  command.choice("--scaling", given.scaling, {"standardize", "common", "tfidf"},
+                 "Of the features (default: chosen)");
   command.choice("--recipe", given.recipe, {"default", "paper"},
                  "paper is the published model, by EM alone");
   command.choice("--holdout", given.holdout, {"items", "pairs", "none"},
@@ -162,6 +164,7 @@ void add_neighbors(CLI::App& program, Arguments& given) {
   command.input("queries", given.queries, "What to search for (default: each of the items)");
   command.whole("--top", given.top, 1, "Neighbours a query (default: 10)");
   command.whole("--component", given.component, 0, "Rank by this component alone, from 0");
+  command->add_flag("--log-odds", given.log_odds, "Add the column log_odds");
 }
 
 void add_evaluate(CLI::App& program, Arguments& given) {
@@ -245,6 +248,12 @@ int run(int count, char** words) {
   program.footer(examples + "\nsca COMMAND --help lists a command's options.\n");
 
   constexpr int misuse = 2;
+  const auto is_asked = [&](const CLI::App* command) { return command->get_name() == words[1]; };
+  if (count > 1 && words[1][0] != '-' && program.get_subcommands(is_asked).empty()) {
+    std::cerr << "sca: there is no command \"" << words[1]
+              << "\"\nRun with --help for the commands.\n";
+    return misuse;
+  }
   try {
     program.parse(count, words);
   } catch (const CLI::ParseError& error) {

@@ -12,11 +12,16 @@ void neighbors(const Arguments& arguments) {
   const auto hits = model->search(view_of(items), arguments.queries ? &view : nullptr,
                                   {.top = arguments.top, .component = arguments.component});
 
-  CsvWriter csv("query,rank,item,probability,component", model->single_precision);
+  const std::string header = "query,rank,item,probability,component";
+  CsvWriter csv(arguments.log_odds ? header + ",log_odds" : header, model->single_precision);
   for (Index query = 0; query < queries.rows(); ++query) {
     Index rank = 0;
     for (const Hit& hit : hits[query]) {
-      csv.row(queries.id(query), ++rank, items.id(hit.item), hit.probability, hit.component);
+      const auto write = [&](auto... more) {
+        csv.row(queries.id(query), ++rank, items.id(hit.item), hit.probability, hit.component,
+                more...);
+      };
+      arguments.log_odds ? write(hit.log_odds) : write();
     }
   }
   csv.finish();

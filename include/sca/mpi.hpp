@@ -2,6 +2,8 @@
 
 #include <mpi.h>
 
+#include <bit>
+#include <cstdint>
 #include <exception>
 #include <limits>
 #include <optional>
@@ -60,6 +62,22 @@ class Team {
   bool cancelled_ = false;
 };
 
+/// A hash, of as many bits as a double holds.
+inline double fingerprint(const Parameters& parameters, const ItemView& items, int iterations) {
+  std::uint64_t hash = iterations;
+  const auto mix = [&](double value) {
+    hash = std::rotl(hash ^ std::bit_cast<std::uint64_t>(value), 29) * 0x9e3779b97f4a7c15U;
+  };
+  for (const double value : flatten(parameters, Moving::everything)) mix(value);
+  for_each_row(items, [&](Index row, const ItemView::Row& cells) {
+    for (const auto& [column, value] : cells) {
+      mix(static_cast<double>(row * items.cols() + column));
+      mix(value);
+    }
+  });
+  return static_cast<double>(hash >> 11U);
+}
+
 /// The loss of all the ranks' pairs. `own` is null on a rank that has none.
 class SharedLoss final : public Loss {
  public:
@@ -104,10 +122,12 @@ FitReport train(SCAModel<MetricType, Local>& model, const ItemView& items, const
   const double weight = share.weight(true) + share.weight(false);
   std::optional<Resumed<MetricType, Local>> resumed;
   std::optional<KernelLikelihood<MetricType, Local>> own;
+  double digest = 0;
   team.attempt([&] {
     check(FitOptions{.threads = options.threads, .max_iterations = options.max_iterations},
           items.rows());
     resumed.emplace(model, items, model.chosen().scaling);
+    digest = fingerprint(resumed->parameters(), items, options.max_iterations);
     if (weight > 0) own.emplace(resumed->likelihood(share, options.threads));
   });
   const Eigen::VectorXd weights =
@@ -117,11 +137,7 @@ FitReport train(SCAModel<MetricType, Local>& model, const ItemView& items, const
   ModelOptions chosen = model.chosen();
   chosen.recipe = Recipe::standard;
   Trial trial{resumed->parameters(), penalties_of(chosen)};
-  const Eigen::VectorXd start = flatten(trial.parameters, Moving::everything);
-  const double fingerprint =
-      start.sum() + joint_penalty(trial.penalties, trial.parameters, nullptr);
-  require(team.all_have(static_cast<double>(start.size())) && team.all_have(fingerprint) &&
-              team.all_have(options.max_iterations),
+  require(team.all_have(digest),
           "the ranks must start from the same model, items and max_iterations");
 
   Monitor monitor([&](const Progress& progress) {

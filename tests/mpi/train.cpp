@@ -102,6 +102,6 @@ TEST_CASE_METHOD(Spread, "one rank can cancel both") {
 }
 
 TEST_CASE_METHOD(Spread, "ranks with different items are refused") {
-  items(0, 0) += rank;
+  if (rank == 1) items.row(0).swap(items.row(1));
   CHECK_ERROR(sca::mpi::train(model, items, share(), MPI_COMM_WORLD), "the same model");
 }

@@ -26,7 +26,14 @@ class StreamTrainer {
         square_(mean_),
         units_(step_units(parameters_)) {
     chosen_.recipe = Recipe::standard;
+    chosen_.noisy = parameters_.reliabilities.minCoeff() < 1;
   }
+
+  template <class Items>
+  requires std::derived_from<Items, Eigen::PlainObjectBase<Items>> StreamTrainer(const Model&,
+                                                                                 Items&& temporary,
+                                                                                 int = 0)
+  = delete;
 
   /// Takes one step, and returns the batch's loss before it. A batch should be a fair sample of
   /// some thousands of pairs. If this throws, the trainer is unchanged.

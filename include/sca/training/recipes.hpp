@@ -48,6 +48,8 @@ class Fit {
             "the paper's recipe has no calibration, so it cannot take a base_rate");
     require(options_.validation.empty(),
             "the paper's recipe validates nothing, so it cannot take a validation set");
+    require(options_.holdout.value_or(Holdout::none) == Holdout::none,
+            "the paper's recipe validates nothing, so it cannot take a holdout");
     monitor_.begin("EM", 1);
     const auto training = likelihood_of_(pairs);
     Random random(options_.seed);
@@ -90,11 +92,14 @@ class Fit {
                            : unmined && !own_validation ? *unmined
                            : validation                 ? held_out
                                                         : pairs;
-    Calibration correction;
+    const auto true_rate = options_.base_rate ? options_.base_rate : guidance_.base_rate;
+    const double shift = true_rate ? logit(*true_rate) - logit(typical.base_rate()) : 0;
+    Calibration correction{1, shift};
     if (&typical != &pairs) {
       const Likelihood::Scores scores = likelihood_of_(typical)->scores(trial.parameters);
-      correction = recalibrate(scores).correction;
-      if (validation && &typical != unmined) report_.validation = evaluate(scores, correction);
+      correction = compose(correction, recalibrate(scores).correction);
+      if (validation && &typical != unmined)
+        report_.validation = evaluate(scores, correction, shift);
     }
 
     if (division && !monitor_.cancelled()) {
@@ -106,9 +111,6 @@ class Fit {
       refit(pairs, problem, trial);
       const Eigen::VectorXd after = common->scores(trial.parameters).log_odds;
       correction = compose(correction, match_moments(after, before));
-    }
-    if (const auto rate = options_.base_rate ? options_.base_rate : guidance_.base_rate) {
-      correction.offset += logit(*rate) - logit(typical.base_rate());
     }
     trial.parameters.calibration = compose(correction, trial.parameters.calibration);
     return trial;
@@ -132,10 +134,13 @@ class Fit {
     trial = std::move(whole);
   }
 
-  static Evaluation evaluate(const Likelihood::Scores& scores, const Calibration& correction) {
+  /// The pairs are weighted to the true base rate, whose log-odds are `shift` above their own.
+  static Evaluation evaluate(const Likelihood::Scores& scores, const Calibration& correction,
+                             double shift) {
     Pairs labels;
-    for (const double weight : scores.signed_weights) {
-      labels.add(0, 0, weight > 0, std::abs(weight) < 1e-30 ? 0 : std::abs(weight));
+    for (const double signed_weight : scores.signed_weights) {
+      const double weight = std::abs(signed_weight) * sigmoid(signed_weight > 0 ? shift : -shift);
+      labels.add(0, 0, signed_weight > 0, weight < 1e-30 ? 0 : weight);
     }
     return {scores.log_odds.array() * correction.slope + correction.offset, labels};
   }
