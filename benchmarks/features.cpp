@@ -1,4 +1,4 @@
-// Times the other public features on one thread, and the arithmetic limit of one core.
+// Times the other public features on one thread.
 
 #include <iomanip>
 #include <iostream>
@@ -15,24 +15,6 @@ template <class Work>
 void row(const std::string& name, const Work& work) {
   std::cout << "| " << name << " | " << std::setprecision(3) << 1000 * median_seconds(work, 0.2)
             << " |" << std::endl;
-}
-
-/// Multiply-adds on registers alone, in enough chains to keep every unit busy.
-SCA_FLATTEN double peak_gigaflops() {
-  using Packet = Eigen::Array<float, sca::detail::Tile<float>::width, 1>;
-  constexpr int chains = 12;
-  constexpr int steps = 10000000;
-  volatile float opaque = 0.5F;
-  const double time = median_seconds([&]() SCA_FLATTEN {
-    const Packet half = Packet::Constant(static_cast<float>(opaque));
-    std::array<Packet, chains> sums;
-    sca::detail::unrolled<chains>([&](int i) { sums[i].setConstant(static_cast<float>(i)); });
-    for (int step = 0; step < steps; ++step) {
-      sca::detail::unrolled<chains>([&](int i) { sums[i] = sums[i] * half + half; });
-    }
-    sca::detail::unrolled<chains>([&](int i) { opaque = std::min(sums[i].sum(), 0.5F); });
-  });
-  return 2.0 * chains * sca::detail::Tile<float>::width * steps / time / 1e9;
 }
 
 /// Twenty iterations, with nothing to choose.
@@ -100,7 +82,6 @@ void time_features(Index count) {
 }  // namespace
 
 int main() {
-  std::cout << "One core's limit: " << peak_gigaflops() << " GFLOP/s\n";
   time_features(300);
   time_features(20000);
 }

@@ -80,10 +80,9 @@ def networks(folder: Path) -> Iterator[Experiment]:
         narrow = features == "topics"
         ours = {}
         for metric in ("diagonal", "full") if narrow else ("diagonal",):
-            fixed_items = partial(sca, metric=metric, holdout="pairs")
-            ours[f"default_{metric}"] = fixed_items()
+            ours[f"default_{metric}"] = sca(metric=metric, holdout="pairs")
             for k in (1, 9):
-                ours[f"paper_{metric}_{k}"] = fixed_items(recipe="paper", components=k)
+                ours[f"paper_{metric}_{k}"] = sca(metric=metric, recipe="paper", components=k)
         yield Experiment(
             f"by_pair-{features}",
             protocol(splits.by_pair, data.nips, folder, features),
