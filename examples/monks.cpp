@@ -24,8 +24,8 @@ int main(int count, char** words) try {
     for (int j = 0; j < monks.size(); ++j) {
       if (j != i && directions.row(i).dot(directions.row(j)) > 0.8) std::cout << ' ' << monks[j];
     }
-    const std::vector<Completion> next = ranker.top("SAMPLK3", {monks[i], open_id}, 2);
-    std::cout << ", and would next name " << next[next[0].id == monks[i]].id << ".\n";
+    const std::vector<Completion> next = ranker.top("SAMPES", {monks[i], open_id}, 2);
+    std::cout << ", and would next esteem " << next[next[0].id == monks[i]].id << ".\n";
   }
 } catch (const sca::Error& error) {
   std::cerr << error.what() << '\n';

@@ -68,7 +68,7 @@ TEST_CASE("factorize refuses what it cannot use") {
   films.check_refused("factorize --model ratings.csv" + ratings, "one of the files to read");
   films.check_refused(command + ratings, "name each");
   films.check_refused(command + " --loss huber", "gaussian, bernoulli, poisson");
-  films.check_refused(command + " --loss bernoulli", "line 2");
+  films.check_refused(command + " --loss bernoulli", "line 3");
   films.check_refused(command + " --weight trust=2", "no file has that name");
 }
 
