@@ -78,6 +78,7 @@ inline Operand transposed(Operand a) {
 SCA_KERNEL inline Dense product(const Operand& a, const Operand& b, int threads = 1) {
   constexpr Index rows_at_once = 256;
   const Index depth = a.columns;
+  if (depth == 0) return Dense::Zero(a.rows, b.columns);
   const Index strips = divide_up(b.columns, lane_count);
   const auto copy = [&](const float* from, Index step, Index strip, float* to) {
     const Index count = std::min<Index>(lane_count, b.columns - strip * lane_count);
