@@ -109,6 +109,7 @@ class RowSweep {
     const Sides& sides = partners.sides;
     const Index width = factors.width(), begin = use.listed.starts[i];
     const Index count = use.listed.starts[i + 1] - begin;
+    if (count == 0) return;
     float* features = parabola.features.data() + first * width;
     float* slopes = parabola.slopes.data() + first;
     std::fill_n(slopes, count, sides.mean() + sides.biases[use.mode](i));
