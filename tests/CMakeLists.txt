@@ -49,6 +49,8 @@ if(TARGET sca_cli)
 endif()
 if(TARGET test_cli)
   target_compile_definitions(test_cli PRIVATE SCA_PROGRAM="$<TARGET_FILE:sca_cli>")
+  # It compares bits with the program, so both must fuse the same multiplications.
+  target_compile_options(test_cli PRIVATE $<$<CONFIG:Release>:-O2>)
   add_dependencies(test_cli sca_cli)
 endif()
 

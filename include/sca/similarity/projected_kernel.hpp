@@ -109,7 +109,7 @@ class ProjectedKernel {
       Lanes<Scalar> sum = Lanes<Scalar>::Zero();
       const auto pull = [&](std::size_t edge) {
         const std::int32_t second = edges[edge].second;
-        const Lanes<Scalar> force = (u - projected[second]) * weights[edge];
+        Lanes<Scalar> force = (u - projected[second]) * weights[edge];
         collected[second] -= force;
         return force;
       };
