@@ -40,8 +40,7 @@ struct Arguments {
   bool held_out = false;
 
   Input triples;
-  std::vector<std::string> relations, losses, unlisted, weights;
-  std::optional<bool> relation_header;
+  std::vector<std::string> relations, relation_headers, losses, unlisted, weights;
   std::string method, core;
   int private_rank = 0;
   std::optional<double> ridge;

@@ -27,18 +27,6 @@ std::optional<Choice> chosen(std::string_view flag, std::span<const std::string_
   return static_cast<Choice>(found - names.begin());
 }
 
-/// The last of the settings, each [NAME=]VALUE, that is for all files or for this one.
-std::string_view setting_for(std::string_view name, const std::vector<std::string>& settings) {
-  std::string_view value;
-  for (const std::string_view setting : settings) {
-    const std::size_t mark = setting.find('=');
-    if (mark == std::string_view::npos || setting.substr(0, mark) == name) {
-      value = setting.substr(mark + 1);
-    }
-  }
-  return value;
-}
-
 io::CellOptions cell_options(const Arguments& arguments, std::string_view name,
                              std::optional<bool> header) {
   const std::string_view given = setting_for(name, arguments.weights);
@@ -82,24 +70,32 @@ relational::Data read_cells(const Arguments& arguments) {
     require(!data.schema().relation_names().find(file.name), "the triples have a relation \"",
             file.name, "\" already; give ", file.path, " another name");
     io::read_relation(file.path, data, file.name, file.type_names(),
-                      cell_options(arguments, file.name, arguments.relation_header));
+                      cell_options(arguments, file.name, file.header));
   }
   return data;
 }
 
-/// Says what the reader took each file for. The relations of the triples come first, all alike.
+/// Says what the reader took each file for. The relations of the triples come first.
 void describe(const relational::Data& data, const Arguments& arguments) {
   const relational::Schema& schema = data.schema();
   const auto from_triples = std::ssize(schema.relations()) - std::ssize(arguments.relations);
   Index cells = 0;
   for (int r = 0; r < schema.relation_names().size(); ++r) {
     cells += data.cells()[r].size();
-    if (r + 1 < from_triples) continue;
     const relational::Relation& relation = schema.relations()[r];
+    const bool more_alike = r + 1 < from_triples &&
+                            schema.relations()[r + 1].loss == relation.loss &&
+                            schema.relations()[r + 1].unlisted == relation.unlisted;
+    if (more_alike) continue;
     std::cerr << "Read " << std::exchange(cells, 0) << " cells of "
               << (r < from_triples ? triples_name : schema.relation_names()[r]) << ": loss "
               << relational::loss_names[static_cast<int>(relation.loss)] << ", unlisted cells "
               << relational::unlisted_names[static_cast<int>(relation.unlisted)] << ".\n";
+  }
+  for (int type = 0; type < schema.type_names().size(); ++type) {
+    std::cerr << "The type " << schema.type_names()[type] << " has " << schema.ids(type).size()
+              << " ids, the first being "
+              << (schema.ids(type).size() > 0 ? schema.ids(type)[0] : "none") << ".\n";
   }
 }
 

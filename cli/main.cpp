@@ -110,7 +110,8 @@ class Command {
     input("triples", arguments_.triples, "Rows of head, relation, tail[, value]");
     repeated("--relation", arguments_.relations, "[NAME=]TYPE:TYPE=FILE",
              "Rows of one id a type[, value]; may be repeated");
-    header("relation", arguments_.relation_header);
+    repeated("--relation-header", arguments_.relation_headers, "[NAME=]yes|no",
+             "Whether its first row is a header (default: find out)");
     whole("--threads", arguments_.threads, 0, "Threads to use (default: all)");
   }
 

@@ -29,11 +29,37 @@ RelationFile parse_relation_file(const std::string& given) {
 
 }  // namespace
 
+std::string_view setting_for(std::string_view name, const std::vector<std::string>& settings) {
+  std::string_view value;
+  for (const std::string_view setting : settings) {
+    const std::size_t mark = setting.find('=');
+    if (mark == std::string_view::npos || setting.substr(0, mark) == name) {
+      value = setting.substr(mark + 1);
+    }
+  }
+  return value;
+}
+
 std::vector<RelationFile> relation_files(const Arguments& arguments) {
   require(arguments.triples || !arguments.relations.empty(),
           "give --triples FILE, or --relation TYPE:TYPE=FILE");
   std::vector<RelationFile> files(arguments.relations.size());
   std::ranges::transform(arguments.relations, files.begin(), parse_relation_file);
+  for (const std::string& setting : arguments.relation_headers) {
+    const std::size_t mark = setting.find('=');
+    const auto is_named = [&](const RelationFile& file) {
+      return file.name == setting.substr(0, mark);
+    };
+    require(
+        (mark == std::string::npos ? files.size() == 1 : std::ranges::any_of(files, is_named)) &&
+            (setting.substr(mark + 1) == "yes" || setting.substr(mark + 1) == "no"),
+        "--relation-header is \"", setting,
+        "\", but must be yes or no, and with several files must name one, as in user:film=yes");
+  }
+  for (RelationFile& file : files) {
+    const std::string_view given = setting_for(file.name, arguments.relation_headers);
+    if (!given.empty()) file.header = given == "yes";
+  }
   return files;
 }
 

@@ -78,8 +78,7 @@ void score(const Arguments& arguments) {
     require(answers.types_of(model.schema().relation(file.name)) == file.type_names(),
             "the model's relation \"", file.name, "\" is on other types");
     width = std::max(width, file.types.size());
-    io::detail::CellTable(io::detail::read_file(file.path), file.type_names(),
-                          arguments.relation_header)
+    io::detail::CellTable(io::detail::read_file(file.path), file.type_names(), file.header)
         .for_each([&](const relational::Ids& ids, auto) { answers.add(file.name, ids); });
   }
 

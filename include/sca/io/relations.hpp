@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,6 +29,24 @@ inline constexpr std::string_view triple_type = "entity";
 
 namespace detail {
 
+/// What the values of a relation say of its kind.
+struct SeenValues {
+  bool ones = true;
+  bool binary = true;
+
+  void add(std::optional<double> value) {
+    ones = ones && value.value_or(1) == 1;
+    binary = binary && (value == 0 || value.value_or(1) == 1);
+  }
+
+  relational::RelationOptions kind(const CellOptions& options) const {
+    using enum relational::Loss;
+    using enum relational::Unlisted;
+    return {options.loss.value_or(binary ? bernoulli : gaussian),
+            options.unlisted.value_or(ones ? zero : missing), options.weight};
+  }
+};
+
 /// A table of ids, then an optional value.
 class CellTable {
  public:
@@ -36,7 +56,15 @@ class CellTable {
     require(table_.width() == ids_ || table_.width() == ids_ + 1, table_.place(table_.top()),
             "expected ", ids_, " ids and an optional value, but found ", table_.width(),
             table_.width() == 1 ? " column" : " columns");
-    table_.set_header(header ? *header : has_header(names));
+    const bool headed = header ? *header : has_header(names);
+    table_.set_header(headed);
+    for (Index k = 0; k < ids_ && headed; ++k) {
+      const auto is_named = [&](std::string_view name) { return same_word(table_.top()[k], name); };
+      require(is_named(names[k]) || std::ranges::none_of(names, is_named),
+              table_.place(table_.top(), k), "the column is named ", Quoted{table_.top()[k]},
+              ", but must hold ", Quoted{names[k]},
+              "; put the columns and the types in the same order");
+    }
   }
   CellTable(const CellTable&) = delete;
   CellTable& operator=(const CellTable&) = delete;
@@ -68,41 +96,39 @@ class CellTable {
     decimals.finish();
   }
 
-  relational::RelationOptions describe(const CellOptions& options) const {
-    using enum relational::Loss;
-    using enum relational::Unlisted;
-    bool ones = true;
-    bool binary = true;
-    for_each([&](const relational::Ids&, std::optional<double> value) {
-      ones = ones && value.value_or(1) == 1;
-      binary = binary && (value == 0 || value.value_or(1) == 1);
-    });
-    return {options.loss.value_or(binary ? bernoulli : gaussian),
-            options.unlisted.value_or(ones ? zero : missing), options.weight};
-  }
-
  private:
   static File prepared(File file) {
     prepare_text(file);
     return file;
   }
 
-  /// Any word may be an id, so a header must be a word over numbers, or have the expected names.
+  /// Any word may be an id, so a header is words that never come again, and that either have the
+  /// expected names or stand over numbers.
   bool has_header(const std::vector<std::string_view>& names) const {
     const Row& top = table_.top();
-    const auto is_word = [&](Index k) { return !to_decimal(top[k]) && !is_missing(top[k]); };
-    bool words = true, named = true, over_numbers = false;
+    const auto over_numbers = [&](Index k) {
+      const auto is_number = [&](const Row& row) { return to_decimal(row[k]).has_value(); };
+      return !table_.below().empty() && std::ranges::all_of(table_.below(), is_number);
+    };
+    bool named = true;
+    Index numeric = 0;
     for (Index k = 0; k < table_.width(); ++k) {
-      words = words && is_word(k);
-      const auto is_number = [k](const Row& row) { return to_decimal(row[k]).has_value(); };
-      over_numbers = over_numbers || k == ids_ ||
-                     (!table_.below().empty() && std::ranges::all_of(table_.below(), is_number));
-      named = named && (k == ids_ || same_word(top[k], std::string(names[k]) + "_id") ||
-                        is_one_of(top[k], {names[k], "subject", "predicate", "object", "source",
-                                           "target", "from", "to", "first", "second"}));
+      const auto comes_again = [&](const Row& row) { return row[k] == top[k]; };
+      const bool word = !is_missing(top[k]) && !to_decimal(top[k]) &&
+                        !std::isdigit(static_cast<unsigned char>(top[k][0]));
+      if (!word || std::ranges::any_of(table_.below(), comes_again)) return false;
+      if (k == ids_) return true;
+      const auto is_named = [&](std::string_view name) {
+        const std::string type(name);
+        return is_one_of(top[k], {name, type + "_id", type + "id", "subject", "predicate", "object",
+                                  "source", "target", "from", "to", "first", "second"});
+      };
+      named = named && std::ranges::any_of(names, is_named);
+      numeric += over_numbers(k);
     }
-    const auto comes_again = [&](const Row& row) { return row[0] == top[0]; };
-    return words && (over_numbers || (named && std::ranges::none_of(table_.below(), comes_again)));
+    require(named || numeric == 0 || numeric == ids_, table_.place(top),
+            "this row may be a header or a cell; say which with the header option");
+    return named || numeric == ids_;
   }
 
   File file_;
@@ -116,7 +142,9 @@ inline void parse_relation(File file, relational::Data& data, std::string_view n
                            const std::vector<std::string_view>& types, const CellOptions& options) {
   const CellTable table(std::move(file), types, options.header);
   if (!data.schema().relation_names().find(name)) {
-    data.add_relation(name, types, table.describe(options));
+    SeenValues seen;
+    table.for_each([&](const relational::Ids&, std::optional<double> value) { seen.add(value); });
+    data.add_relation(name, types, seen.kind(options));
   }
   table.for_each([&](const relational::Ids& ids, std::optional<double> value) {
     data.add(name, ids, value.value_or(0), value ? 1 : 0);
@@ -125,10 +153,14 @@ inline void parse_relation(File file, relational::Data& data, std::string_view n
 
 inline void parse_triples(File file, relational::Data& data, const CellOptions& options) {
   const CellTable table(std::move(file), triple_columns, options.header);
-  const relational::RelationOptions kind = table.describe(options);
+  std::map<std::string, SeenValues> seen;
+  table.for_each([&](const relational::Ids& ids, std::optional<double> value) {
+    seen[std::string(ids[1])].add(value);
+  });
   table.for_each([&](const relational::Ids& ids, std::optional<double> value) {
     if (!data.schema().relation_names().find(ids[1])) {
-      data.add_relation(ids[1], {triple_type, triple_type}, kind);
+      data.add_relation(ids[1], {triple_type, triple_type},
+                        seen[std::string(ids[1])].kind(options));
     }
     data.add(ids[1], {ids[0], ids[2]}, value.value_or(0), value ? 1 : 0);
   });

@@ -39,7 +39,7 @@ class Selection {
       holdout.emplace(shape_, cells_, std::move(held), softmax_, random);
       require(!holdout->empty(), "no cell of the validation set has a weight and only known ids");
     } else if (options_.holdout) {
-      holdout.emplace(shape_, cells_, Holdout::draw(cells_, softmax_, random), softmax_, random);
+      holdout.emplace(shape_, cells_, Holdout::draw(judged(), softmax_, random), softmax_, random);
       if (holdout->empty()) holdout.reset();
     }
     scale_ = softmax_ ? 1 : score_scale(shape_, given ? holdout->training() : cells_);
@@ -82,6 +82,18 @@ class Selection {
   Habits habits() const {
     constexpr Habits by_method[] = {{100, 4}, {1000, 20}, {500, 25}, {100, 8}, {50, 5}};
     return by_method[static_cast<int>(*chosen_.method)];
+  }
+
+  /// The cells of the relations that treat unlisted cells as the first does. Ratings and networks
+  /// want different ridges, and a network's many zeros would outvote the ratings.
+  std::vector<Cells> judged() const {
+    const std::vector<Relation>& relations = data_.schema().relations();
+    std::vector<Cells> cells;
+    for (std::size_t r = 0; r < relations.size(); ++r) {
+      cells.push_back(relations[r].unlisted == relations[0].unlisted ? cells_[r]
+                                                                     : Cells{cells_[r].arity});
+    }
+    return cells;
   }
 
   /// Walks the ridge by factors of 3 while that helps, then tries between the best and the better
