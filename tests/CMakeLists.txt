@@ -28,7 +28,10 @@ function(sca_add_tests name)
   target_link_libraries(${target} PRIVATE Catch2::Catch2WithMain)
   target_include_directories(${target} PRIVATE .)
   # Tests spend their time compiling. Their fits run in sca::precompiled, which is fully optimised.
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  # Those of the program compare bits with it, so both must fuse the same multiplications.
+  if(NOT name STREQUAL "cli")
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
   target_compile_definitions(${target} PRIVATE SCA_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   catch_discover_tests(${target} PROPERTIES
@@ -49,8 +52,6 @@ if(TARGET sca_cli)
 endif()
 if(TARGET test_cli)
   target_compile_definitions(test_cli PRIVATE SCA_PROGRAM="$<TARGET_FILE:sca_cli>")
-  # It compares bits with the program, so both must fuse the same multiplications.
-  target_compile_options(test_cli PRIVATE $<$<CONFIG:Release>:-O2>)
   add_dependencies(test_cli sca_cli)
 endif()
 
