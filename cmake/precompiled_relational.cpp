@@ -1,6 +1,6 @@
 // The engines of sca::relational, compiled once for sca::precompiled.
 
-#include "sca/relational/selection.hpp"
+#include "sca/relational/fit.hpp"
 
 namespace sca::relational::detail {
 

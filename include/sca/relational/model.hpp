@@ -9,7 +9,7 @@
 
 // With sca::precompiled, a user's files need not even read the engines.
 #ifndef SCA_PRECOMPILED
-#include "sca/relational/selection.hpp"
+#include "sca/relational/fit.hpp"
 #endif
 
 namespace sca::relational {
@@ -72,6 +72,16 @@ class Model {
     return all;
   }
 
+  /// For cells given as positions in schema().
+  std::vector<Prediction> predict(int r, const Cells& cells) const {
+    const Eigen::VectorXf scores = detail::scores_of(factors_, r, cells);
+    std::vector<Prediction> result(cells.size());
+    for (Index e = 0; e < cells.size(); ++e) {
+      result[e] = {value_of(r, scores[e]), scores[e], detail::has_unseen(cells[e], cells.arity)};
+    }
+    return result;
+  }
+
   /// One row for each of ids(type).
   RowMatrix<float> embeddings(std::string_view type) const {
     return factors().blocks[schema_.type(type)].leftCols(factors_.columns());
@@ -100,15 +110,6 @@ class Model {
   }
 
  private:
-  std::vector<Prediction> predict(int r, const Cells& cells) const {
-    const Eigen::VectorXf scores = detail::scores_of(factors_, r, cells);
-    std::vector<Prediction> result(cells.size());
-    for (Index e = 0; e < cells.size(); ++e) {
-      result[e] = {value_of(r, scores[e]), scores[e], detail::has_unseen(cells[e], cells.arity)};
-    }
-    return result;
-  }
-
   ModelOptions options_;
   ModelOptions chosen_;
   Schema schema_;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sca/relational/certificate.hpp"
 #include "sca/relational/data.hpp"
 #include "sca/support/progress.hpp"
 
@@ -17,6 +18,7 @@ enum class Method {
   lbfgs,    ///< The exact loss. Bernoulli and Poisson zeros are all visited.
   sgd,      ///< Minibatches, with unlisted zeros sampled.
   softmax,  ///< Minibatches of links, each ranked against its rivals. Scores only rank.
+  convex,   ///< Trace norms in place of a rank, solved with a certificate.
 };
 
 /// The matrix C in the score u'Cv, which tells relations on the same types apart.
@@ -29,7 +31,8 @@ enum class Core {
 
 inline constexpr std::string_view loss_names[] = {"gaussian", "bernoulli", "poisson"};
 inline constexpr std::string_view unlisted_names[] = {"missing", "zero"};
-inline constexpr std::string_view method_names[] = {"als", "em", "lbfgs", "sgd", "softmax"};
+inline constexpr std::string_view method_names[] = {"als", "em",      "lbfgs",
+                                                    "sgd", "softmax", "convex"};
 inline constexpr std::string_view core_names[] = {"identity", "diagonal", "complex", "full"};
 
 /// What kind of model to fit. Fitting chooses whatever is left unset.
@@ -65,7 +68,8 @@ struct FitReport {
   ModelOptions chosen{};          ///< With nothing left unset.
   std::vector<double> history{};  ///< Loss plus penalty after each iteration of the last run.
   std::vector<Candidate> candidates{};
-  std::optional<double> validation_loss{};  ///< The least among the candidates.
+  std::optional<double> validation_loss{};   ///< The least among the candidates.
+  std::optional<Certificate> certificate{};  ///< From the convex method.
   double seconds = 0;
 };
 
@@ -84,6 +88,7 @@ inline std::ostream& operator<<(std::ostream& out, const FitReport& report) {
   } else {
     out << "On held-out cells: mean loss " << *report.validation_loss << ".\n";
   }
+  if (report.certificate) out << *report.certificate;
   out << "Stopped as " << to_string(report.stop) << ", after " << report.history.size()
       << " iterations; " << report.seconds << " s in all.\n";
   out.precision(precision);

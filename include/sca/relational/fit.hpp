@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+#include <utility>
+
+#include "sca/relational/selection.hpp"
+
+namespace sca::relational::detail {
+
+/// A template only so that sca::precompiled can hold the one copy of every engine.
+template <class>
+std::pair<Factors, FitReport> fit(const Data& data, const ModelOptions& wanted,
+                                  const FitOptions& options) {
+  thread_count(options.threads);
+  require(options.max_iterations.value_or(1) >= 1, "max_iterations is ",
+          options.max_iterations.value_or(1), ", but must be 1 or more");
+  const bool softmax = wanted.method == Method::softmax;
+  const auto usable = [&](const Cells& cells) {
+    for (Index e = 0; e < cells.size(); ++e) {
+      if (cells.weights[e] > 0 && (!softmax || cells.values[e] > 0)) return true;
+    }
+    return false;
+  };
+  require(std::ranges::any_of(data.cells(), usable), "there are no cells to learn from: add some, ",
+          softmax ? "with a weight and a value above 0" : "with a weight above 0");
+  for (int type = 0; type < data.schema().type_names().size(); ++type) {
+    require(data.schema().ids(type).size() > 0, "there are no entities of type \"",
+            data.schema().type_names()[type], "\": add cells to its relations");
+  }
+  return Selection(data, wanted, options).run();
+}
+
+}  // namespace sca::relational::detail
