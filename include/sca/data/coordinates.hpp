@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <string_view>
 #include <vector>
 
 #include "sca/data/item_view.hpp"
@@ -17,6 +18,8 @@ enum class Scaling {
 };
 
 namespace detail {
+
+inline constexpr std::string_view scaling_names[] = {"standardize", "common", "tfidf"};
 
 /// The coordinates that kernels work in: (x - origin) / unit, over `columns` only. They are
 /// formed in double, so a float kernel loses nothing to a column's offset or magnitude.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sca/data/pairs.hpp"
+#include "sca/support/logistic.hpp"
 
 namespace sca {
 
@@ -16,7 +17,7 @@ struct ScoreGroup {
   double dissimilar = 0;
 
   double weight() const { return similar + dissimilar; }
-  double probability() const { return 1 / (1 + std::exp(-log_odds)); }
+  double probability() const { return detail::sigmoid(log_odds); }
 };
 
 /// A pair is called similar when its log-odds reach `log_odds`. The rest is measured at that point.
@@ -26,7 +27,7 @@ struct Threshold {
   double precision = 0;
   double recall = 0;
 
-  double probability() const { return 1 / (1 + std::exp(-log_odds)); }
+  double probability() const { return detail::sigmoid(log_odds); }
   double f1() const { return recall > 0 ? 2 * precision * recall / (precision + recall) : 0; }
 };
 
@@ -67,7 +68,7 @@ class Evaluation {
     return mean([](const ScoreGroup& g) {
       const double wrong = g.log_odds > 0 ? g.dissimilar : g.similar;
       const double size = std::abs(g.log_odds);
-      return g.weight() * std::log1p(std::exp(-size)) + wrong * size;
+      return g.weight() * detail::softplus(-size) + wrong * size;
     });
   }
 

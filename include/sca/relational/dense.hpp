@@ -14,9 +14,6 @@ namespace sca::relational::detail {
 using Dense = RowMatrix<float>;
 using Positions = std::vector<std::int32_t>;
 
-/// Rows of factors are padded with zeros to a whole number of Lanes.
-constexpr Index padded(Index columns) { return divide_up(columns, lane_count) * lane_count; }
-
 inline Eigen::Map<Lanes<float>> lanes(float* at) { return Eigen::Map<Lanes<float>>(at); }
 inline Eigen::Map<const Lanes<float>> lanes(const float* at) {
   return Eigen::Map<const Lanes<float>>(at);
@@ -25,7 +22,7 @@ inline Eigen::Map<const Lanes<float>> lanes(const float* at) {
 inline const float* row(const Dense& matrix, Index i) { return matrix.data() + i * matrix.cols(); }
 inline float* row(Dense& matrix, Index i) { return matrix.data() + i * matrix.cols(); }
 
-// These three take padded rows.
+// These three take rows that are padded with zeros to whole Lanes, as those of factors are.
 
 SCA_FLATTEN inline float dot(const float* a, const float* b, Index width) {
   Lanes<float> sum = lanes(a) * lanes(b);

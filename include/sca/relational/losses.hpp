@@ -4,19 +4,19 @@
 #include <cmath>
 
 #include "sca/relational/schema.hpp"
+#include "sca/support/logistic.hpp"
 
 namespace sca::relational::detail {
 
 /// Below this, softplus and sigmoid are both exp, and their ratio would be 0 / 0.
 inline constexpr float far_below = -30;
 
-inline float softplus(float x) { return std::max(x, 0.0F) + std::log1p(std::exp(-std::abs(x))); }
-inline float logistic(float x) { return 1 / (1 + std::exp(-x)); }
+inline float logistic(float x) { return sigmoid(x); }
 
 /// The expected value of a cell.
 inline float expectation(Loss loss, float score) {
   if (loss == Loss::gaussian) return score;
-  return loss == Loss::bernoulli ? logistic(score) : softplus(score);
+  return loss == Loss::bernoulli ? sigmoid(score) : softplus(score);
 }
 
 /// The score whose expectation is `value`, kept finite.
@@ -39,7 +39,7 @@ inline double loss_of(Loss loss, float score, float value) {
 
 inline float slope_of(Loss loss, float score, float value) {
   if (loss != Loss::poisson) return expectation(loss, score) - value;
-  return score < far_below ? -value : logistic(score) * (1 - value / softplus(score));
+  return score < far_below ? -value : sigmoid(score) * (1 - value / softplus(score));
 }
 
 /// The curvature of a parabola that touches the loss at `score` and lies above it everywhere:

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sca/similarity/inference.hpp"
-#include "sca/support/transpose.hpp"
+#include "sca/support/across_lanes.hpp"
 
 namespace sca::detail {
 

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "sca/similarity/local_similarity.hpp"
+#include "sca/support/logistic.hpp"
 
 namespace sca {
 
@@ -22,16 +23,9 @@ struct Calibration {
 namespace detail {
 
 template <class Scalar>
-Lanes<Scalar> sigmoid(const Lanes<Scalar>& logit) {
-  return ((-logit).min(Scalar(80)).exp() + Scalar(1)).inverse();
-}
-
-inline double sigmoid(double logit) { return 1 / (1 + std::exp(-logit)); }
-inline double logit(double probability) { return std::log(probability / (1 - probability)); }
-
-template <class Scalar>
 Lanes<Scalar> gate_opening(const Lanes<Scalar>& logit) {
-  return sigmoid(logit) * Scalar(1 - probability_floor) + Scalar(probability_floor);
+  const Lanes<Scalar> open = ((-logit).min(Scalar(80)).exp() + Scalar(1)).inverse();
+  return open * Scalar(1 - probability_floor) + Scalar(probability_floor);
 }
 
 /// The noisy-OR for 16 pairs at a time: the one home of the model's formulas, for training,

@@ -5,7 +5,7 @@
 
 #include "sca/similarity/metric.hpp"
 #include "sca/similarity/parameters.hpp"
-#include "sca/support/transpose.hpp"
+#include "sca/support/across_lanes.hpp"
 
 namespace sca::detail {
 
@@ -73,8 +73,6 @@ class PreparedItems {
       kernel_.distances(seconds.kernel_, edges, out.topRows(std::ssize(edges)));
     }
   }
-
-  static Index padded_size(Index edges) { return divide_up(edges, lane_count) * lane_count; }
 
  private:
   typename MetricType::Kernel kernel_;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sca/similarity/metric.hpp"
-#include "sca/support/transpose.hpp"
+#include "sca/support/across_lanes.hpp"
 
 namespace sca::detail {
 

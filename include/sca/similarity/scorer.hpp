@@ -41,7 +41,6 @@ class Scorer {
   const Prepared& items() const { return items_; }
   const Parameters& parameters() const { return parameters_; }
   Index size() const { return size_; }
-  int threads() const { return threads_; }
 
   /// Calls visit(block, begin, count), from any thread, for each 16 of `pairs`.
   template <class List, class Visit>
@@ -50,12 +49,11 @@ class Scorer {
     parallel_ranges(std::ssize(pairs), batch, threads_, [&](Index start, Index total) {
       std::vector<Edge> edges(total);
       for (Index i = 0; i < total; ++i) {
-        edges[i] = {static_cast<std::int32_t>(pairs[start + i].first),
-                    static_cast<std::int32_t>(pairs[start + i].second)};
+        edges[i] = edge_of(pairs[start + i].first, pairs[start + i].second);
       }
       Block block(parameters_.calibration);
       parameters_.configure(block);
-      Matrix<Scalar> distances = Matrix<Scalar>::Zero(Prepared::padded_size(total), block.size());
+      Matrix<Scalar> distances = Matrix<Scalar>::Zero(padded(total), block.size());
       items_.kernel().distances(items_.kernel(), edges, distances.topRows(total));
       for (Index begin = 0; begin < total; begin += lane_count) {
         items_.infer(items_, std::span(edges).subspan(begin), distances, begin, block);
@@ -73,7 +71,7 @@ class Scorer {
             const Visit& visit, std::span<const Ceiling<Scalar, Local>> ceilings = {}) const {
     Block block(parameters_.calibration);
     parameters_.configure(block);
-    const Index tile = std::min<Index>(128, Prepared::padded_size(end - begin));
+    const Index tile = std::min<Index>(128, padded(end - begin));
     // The spare rows keep the columns from falling on the same cache sets.
     Matrix<Scalar> distances(tile * std::ssize(rows) + lane_count, block.size());
     for (Index start = begin; start < end; start += tile) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "sca/support/eigen.hpp"
@@ -25,6 +26,16 @@ using Lanes = Eigen::Array<Scalar, lane_count, 1>;
 
 namespace detail {
 
+/// `count`, rounded up to whole Lanes.
+constexpr Index padded(Index count) { return divide_up(count, lane_count) * lane_count; }
+
+/// Calls visit(0) to visit(count - 1) with no loop, so that what they index can stay in registers.
+template <int count, class Visit>
+SCA_FLATTEN void unrolled(const Visit& visit) {
+  [&]<int... i>(std::integer_sequence<int, i...>) { (visit(i), ...); }
+  (std::make_integer_sequence<int, count>());
+}
+
 /// A matrix cut into strips of 16 rows, each stored column by column and padded with zeros.
 /// A strip is small enough to stay in the cache while pairs visit its columns at random.
 template <class Scalar>
@@ -37,7 +48,7 @@ class Strips {
   Strips(const Matrix<Scalar>& matrix, Index group)
       : Strips(matrix.rows() / group * divide_up(group, lane_count), matrix.cols()) {
     for (Index row = 0; row < matrix.rows(); ++row) {
-      const Index at = padded(row, group);
+      const Index at = place(row, group);
       for (Index column = 0; column < columns_; ++column) (*this)(at, column) = matrix(row, column);
     }
   }
@@ -46,7 +57,7 @@ class Strips {
   Matrix<Scalar> matrix(Index rows, Index group) const {
     Matrix<Scalar> result(rows, columns_);
     for (Index row = 0; row < rows; ++row) {
-      const Index at = padded(row, group);
+      const Index at = place(row, group);
       for (Index column = 0; column < columns_; ++column) result(row, column) = (*this)(at, column);
     }
     return result;
@@ -80,9 +91,7 @@ class Strips {
   }
 
  private:
-  static Index padded(Index row, Index group) {
-    return row / group * divide_up(group, lane_count) * lane_count + row % group;
-  }
+  static Index place(Index row, Index group) { return row / group * padded(group) + row % group; }
 
   Index strips_ = 0;
   Index columns_ = 0;

@@ -80,11 +80,11 @@ class Classifier {
 
   /// The logarithm of the sum of sigmoid(sign * value).
   static double log_sum(const std::vector<std::pair<Scalar, std::int32_t>>& values, double sign) {
-    const auto log_add = [](double a, double b) {
-      return std::max(a, b) + std::log1p(std::exp(-std::abs(a - b)));
-    };
     double sum = -std::numeric_limits<double>::infinity();
-    for (const auto& value : values) sum = log_add(sum, -log_add(0, -sign * value.first));
+    for (const auto& value : values) {
+      const double term = -detail::softplus(-sign * value.first);
+      sum = std::max(sum, term) + detail::softplus(-std::abs(sum - term));
+    }
     return sum;
   }
 

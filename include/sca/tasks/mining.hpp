@@ -8,9 +8,9 @@
 
 #include "sca/data/items.hpp"
 #include "sca/data/pairs.hpp"
+#include "sca/support/across_lanes.hpp"
 #include "sca/support/least.hpp"
 #include "sca/support/random.hpp"
-#include "sca/support/transpose.hpp"
 
 namespace sca {
 

@@ -1,9 +1,7 @@
 #pragma once
 
 #include "sca/data/item_view.hpp"
-
-// After the header above, which wraps the first include of Eigen.
-#include <Eigen/Eigenvalues>
+#include "sca/support/spectrum.hpp"
 
 namespace sca {
 
@@ -29,8 +27,7 @@ class Pca {
     for_each_block(items, [&](Index, const Eigen::MatrixXd& block) {
       scatter.selfadjointView<Eigen::Lower>().rankUpdate(block);
     });
-    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(scatter);
-    axes_ = solver.eigenvectors().rightCols(dimensions).rowwise().reverse();
+    axes_ = detail::Spectrum(scatter).vectors.leftCols(dimensions);
   }
 
   /// One column a component, from the most variance down.

@@ -32,7 +32,7 @@ inline Index default_rank(const Problem& problem, Index components) {
   const Index wanted =
       std::clamp<Index>(2 * problem.features / components, 1, components <= 2 ? 64 : 32);
   const Index affordable = std::max<Index>(parameter_budget / (components * problem.columns), 2);
-  return std::min(divide_up(wanted, lane_count) * lane_count, affordable);
+  return std::min(padded(wanted), affordable);
 }
 
 inline constexpr double weakest_ridge = 1e-5;

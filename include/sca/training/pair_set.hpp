@@ -38,7 +38,7 @@ struct PairSet {
     for (std::size_t i = 0; i < sorted.size(); ++i) count += is_new(i);
 
     edges.reserve(count);
-    weights.setZero(divide_up(count, lane_count) * lane_count);
+    weights.setZero(padded(count));
     const double unit = static_cast<double>(count) / (pairs.weight(true) + pairs.weight(false));
     double weight = 0;
     for (std::size_t i = 0; i < sorted.size(); ++i) {

@@ -37,8 +37,7 @@ struct FitReport {
 };
 
 inline std::string_view to_string(Scaling scaling) {
-  constexpr std::string_view names[] = {"standardize", "common", "tfidf"};
-  return names[static_cast<int>(scaling)];
+  return detail::scaling_names[static_cast<int>(scaling)];
 }
 
 /// A summary of a few lines.

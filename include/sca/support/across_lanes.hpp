@@ -5,15 +5,9 @@
 
 #include "sca/support/lanes.hpp"
 
-// Moves values across lanes. Eigen does that for one array at a time, at several times the cost.
+// Transposes, sums and minima across lanes. Eigen does those for one array at a time, at several
+// times the cost.
 namespace sca::detail {
-
-/// Calls visit(0) to visit(count - 1) with no loop, so that what they index can stay in registers.
-template <int count, class Visit>
-SCA_FLATTEN void unrolled(const Visit& visit) {
-  [&]<int... i>(std::integer_sequence<int, i...>) { (visit(i), ...); }
-  (std::make_integer_sequence<int, count>());
-}
 
 /// A square of one vector register a row.
 template <class Scalar>
