@@ -133,6 +133,11 @@ class ItemView {
 
 namespace detail {
 
+inline void check_width(const ItemView& items, Index features, const char* taker = "the model") {
+  require(items.cols() == features, "the items have ", items.cols(), " features, but ", taker,
+          " takes ", features);
+}
+
 /// Calls visit(row, cells) for each row in order.
 template <class Visit>
 void for_each_row(const ItemView& items, const Visit& visit) {

@@ -42,12 +42,12 @@ inline Edge checked_edge(Index first, Index second, Index position) {
 
 /// Refuses a list of pairs or edges that names a row outside the items.
 template <class List>
-void check_rows(const List& pairs, Index items) {
+void check_rows(const List& pairs, Index items, const char* kind = "pair ") {
   const auto exists = [&](Index row) { return row >= 0 && row < items; };
   Index position = 0;
   for (const auto& pair : pairs) {
-    require(exists(pair.first) && exists(pair.second), "pair ", position++, " names rows ",
-            pair.first, " and ", pair.second, ", but there are only ", items, " items");
+    require(exists(pair.first) && exists(pair.second), kind, position++, " names rows ", pair.first,
+            " and ", pair.second, ", but there are only ", items, " items");
   }
 }
 

@@ -103,8 +103,7 @@ class Scorer {
 
  private:
   ItemView transform(const ItemView& items) const {
-    require(items.cols() == features_, "the items have ", items.cols(),
-            " features, but the model takes ", features_);
+    check_width(items, features_);
     return tfidf_(items);
   }
 

@@ -76,8 +76,7 @@ template <class MetricType, class Local>
 std::vector<std::vector<FeatureImportance>> top_features(const NoisyOr<MetricType, Local>& model,
                                                          const ItemView& items, Index count) {
   detail::require(count >= 1, "count is ", count, ", but must be 1 or more");
-  detail::require(items.cols() == model.features(), "the items have ", items.cols(),
-                  " features, but the model takes ", model.features());
+  detail::check_width(items, model.features());
   const Eigen::VectorXd spread =
       detail::training_coordinates<double>(model.tfidf()(items), Scaling::standardize).unit;
   std::vector<std::vector<FeatureImportance>> result;

@@ -34,8 +34,7 @@ class Pca {
   const Eigen::MatrixXd& axes() const { return axes_; }
 
   Eigen::MatrixXd transform(const ItemView& items) const {
-    detail::require(items.cols() == mean_.size(), "the items have ", items.cols(),
-                    " features, but this PCA takes ", mean_.size());
+    detail::check_width(items, mean_.size(), "this PCA");
     Eigen::MatrixXd result(items.rows(), axes_.cols());
     for_each_block(items, [&](Index begin, const Eigen::MatrixXd& block) {
       result.middleRows(begin, block.cols()) = block.transpose().lazyProduct(axes_);

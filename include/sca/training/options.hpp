@@ -81,16 +81,7 @@ inline void check(const FitOptions& options, Index items) {
   require(rate > 0 && rate < 1, "base_rate is ", rate, ", but must be between 0 and 1");
   require(options.validation.empty() || options.validation.has_both_labels(),
           "the validation set needs both similar and dissimilar pairs");
-  for (Index i = 0; i < options.validation.size(); ++i) {
-    const Pair& pair = options.validation[i];
-    require(std::max(pair.first, pair.second) < items, "validation pair ", i, " names rows ",
-            pair.first, " and ", pair.second, ", but there are only ", items, " items");
-  }
-}
-
-inline void check_width(const ItemView& items, Index features) {
-  require(items.cols() == features, "the items have ", items.cols(),
-          " features, but the model to train further takes ", features);
+  check_rows(options.validation, items, "validation pair ");
 }
 
 /// Refuses what nothing can be learned from. The first faulty cell or pair is named.
