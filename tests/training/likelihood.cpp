@@ -254,16 +254,16 @@ TEST_CASE("The summaries of a likelihood agree with the oracle") {
   const sca::Pairs& pairs = problem.pairs;
   const auto likelihood = problem.likelihood();
   const Eigen::VectorXd distances = likelihood->mean_distances(parameters, 1e30);
-  const Eigen::MatrixXd shares = likelihood->shares(parameters);
+  const Eigen::VectorXd shares = likelihood->own_shares(parameters);
   for (Index k = 0; k < 2; ++k) {
     const auto distance = [&](const sca::Pair& pair) { return problem.opinions(pair)[k].distance; };
-    const auto shared_with_first = [&](const sca::Pair& pair) {
+    const auto squared_share = [&](const sca::Pair& pair) {
       const auto both = problem.opinions(pair);
       const oracle::Real total = both[0].fires() + both[1].fires();
-      return pair.similar ? both[k].fires() * both[0].fires() / (total * total) : 0;
+      return pair.similar ? both[k].fires() * both[k].fires() / (total * total) : 0;
     };
     CHECK(gap(distances[k], oracle::mean(pairs, distance)) < 1e-10);
-    CHECK(gap(shares(k, 0), oracle::mean(pairs, shared_with_first) / pairs.base_rate()) < 1e-10);
+    CHECK(gap(shares[k], oracle::mean(pairs, squared_share) / pairs.base_rate()) < 1e-10);
   }
 
   const Likelihood::Scores scores = likelihood->scores(parameters);

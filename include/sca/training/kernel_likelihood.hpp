@@ -141,20 +141,20 @@ class KernelLikelihood final : public Likelihood {
     return average(parameters, parameters.components(), max_parts, visit);
   }
 
-  SCA_ONCE Eigen::MatrixXd shares(const Parameters& parameters) override {
+  SCA_ONCE Eigen::VectorXd own_shares(const Parameters& parameters) override {
     measure(parameters);
     const Index components = parameters.components();
     const auto visit = [&](Index, Index begin, Block& block, Values* sums) {
       infer(begin, block);
-      std::array<Values, max_components> share;
-      for (Index k = 0; k < components; ++k) share[k] = block.share(k);
+      const Values weight = weights(begin).max(Scalar(0));
+      sums[0] += weight;
       for (Index k = 0; k < components; ++k) {
-        const Values weighted = weights(begin).max(Scalar(0)) * share[k];
-        for (Index l = 0; l < components; ++l) sums[k * components + l] += weighted * share[l];
+        const Values share = block.share(k);
+        sums[1 + k] += weight * share * share;
       }
     };
-    const Eigen::VectorXd means = average(parameters, components * components, max_parts, visit);
-    return Eigen::Map<const Eigen::MatrixXd>(means.data(), components, components) / means.sum();
+    const Eigen::VectorXd means = average(parameters, 1 + components, max_parts, visit);
+    return means.tail(components) / means[0];
   }
 
   SCA_ONCE Scores scores(const Parameters& parameters) override {

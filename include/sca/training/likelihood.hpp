@@ -43,8 +43,9 @@ class Likelihood : public Loss {
   /// Each component's mean distance, with none counted as more than `cap`.
   virtual Eigen::VectorXd mean_distances(const Parameters& parameters, double cap) = 0;
 
-  /// The mean over similar pairs of share_k * share_l. Row k sums to component k's mean share.
-  virtual Eigen::MatrixXd shares(const Parameters& parameters) = 0;
+  /// What each component alone explains of the similar pairs: its mean squared share. That is small
+  /// for a dead component, and for one that only repeats another.
+  virtual Eigen::VectorXd own_shares(const Parameters& parameters) = 0;
 
   /// The log-odds of the pairs, with their weights negated where they are dissimilar.
   struct Scores {

@@ -91,7 +91,7 @@ class Selection {
     refine_.monitor.begin("fewer components", 0.9);
     Verdict lowest = best_.verdict;
     while (components() > 1 && !cancelled()) {
-      const Eigen::VectorXd shares = own_shares(training_, best_.parameters);
+      const Eigen::VectorXd shares = training_.own_shares(best_.parameters);
       Index weakest = 0;
       if (shares.minCoeff(&weakest) > 0.2 * shares.mean() && !repeats_are_waste()) return;
       Trial fewer = finish(changed(without_component(best_.parameters, weakest)));
@@ -104,7 +104,7 @@ class Selection {
     while (overfit() < heavy_overfit && problem_.groups == 0 && components() < 32 &&
            best_.parameters.factors.size() < parameter_budget && !cancelled()) {
       Index busy = 0;
-      own_shares(training_, best_.parameters).maxCoeff(&busy);
+      training_.own_shares(best_.parameters).maxCoeff(&busy);
       Trial more = race(changed(with_split_component(best_.parameters, busy, random_)));
       if (!clearly_better(more.verdict, best_.verdict)) return;
       if (!adopt_if_better(std::move(more), 0.05)) return;
@@ -117,7 +117,7 @@ class Selection {
     bool restarted = false;
     for (int round = 1; round < components() && !cancelled(); ++round) {
       refine_.monitor.begin("reviving a component", 0.9);
-      const Eigen::VectorXd shares = own_shares(training_, best_.parameters);
+      const Eigen::VectorXd shares = training_.own_shares(best_.parameters);
       Index dead = 0;
       Index busy = 0;
       const double alive = (repeats_are_waste() ? 0.3 : 0.03) * shares.maxCoeff(&busy);

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "sca/similarity/parameters.hpp"
 #include "sca/support/random.hpp"
-#include "sca/training/likelihood.hpp"
 
 // Changes to the set of a model's components.
 namespace sca::detail {
@@ -35,12 +35,6 @@ inline Parameters without_component(const Parameters& from, Index removed) {
     if (k != removed) kept.push_back(k);
   }
   return select_components(from, kept);
-}
-
-/// What each component alone explains of the similar pairs: its mean squared share. That is small
-/// for a dead component, and for one that only repeats another.
-inline Eigen::VectorXd own_shares(Likelihood& likelihood, const Parameters& parameters) {
-  return likelihood.shares(parameters).diagonal();
 }
 
 /// Adds a copy of component `busy`, and pushes the two apart.
