@@ -1,14 +1,14 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <utility>
 
 #include "sca/similarity/diagonal_metric.hpp"
 #include "sca/similarity/full_metric.hpp"
 #include "sca/similarity/noisy_or.hpp"
-#include "sca/training/kernel_likelihood.hpp"
 #include "sca/training/recipes.hpp"
 #include "sca/training/scaling.hpp"
+#include "sca/training/workspace.hpp"
 
 namespace sca {
 
@@ -67,40 +67,29 @@ FitReport SCAModel<MetricType, Local>::learn(const ItemView& items, const Pairs&
   check(options, items.rows());
   check(items, pairs);
   require(MetricType::has_rank || options_.rank.value_or(1) == 1, "a diagonal metric has no rank");
+
   const bool warm = options.warm_start;
-  if (warm) check_width(items, this->features());
-
   ModelOptions wanted = warm ? chosen_ : options_;
-  if (warm && this->tfidf()) wanted.scaling = Scaling::tfidf;
-  if (!wanted.scaling) {
-    const bool plain = warm || wanted.recipe == Recipe::paper;
-    wanted.scaling = plain ? Scaling::standardize : choose_scaling(items, pairs);
+  if (!warm && !wanted.scaling) {
+    wanted.scaling =
+        wanted.recipe == Recipe::paper ? Scaling::standardize : choose_scaling(items, pairs);
   }
-  TfIdf tfidf = warm                               ? this->tfidf()
-                : wanted.scaling == Scaling::tfidf ? TfIdf::fit(items)
-                                                   : TfIdf();
-  const ItemView scaled = tfidf(items);
-  const Coordinates coordinates =
-      training_coordinates<typename MetricType::Scalar>(scaled, *wanted.scaling);
+  using Space = Workspace<MetricType, Local>;
+  const Space space = warm ? Space(*this, items, wanted.scaling) : Space(items, *wanted.scaling);
+  wanted.scaling = space.scaling();
 
-  const auto likelihood_of = [&](const Pairs& some) -> std::unique_ptr<Likelihood> {
-    return std::make_unique<KernelLikelihood<MetricType, Local>>(scaled, coordinates, some,
-                                                                 options.threads);
+  const auto likelihood_of = [&](const Pairs& some) {
+    return space.likelihood(some, options.threads);
   };
-  std::optional<Parameters> start;
-  if (warm) start = to_parameters(this->components(), this->calibration(), coordinates);
-  const Pairs mined = guidance.mine ? guidance.mine(scaled, coordinates, wanted.recipe) : Pairs();
+  const Pairs mined =
+      guidance.mine ? guidance.mine(space.items(), space.coordinates(), wanted.recipe) : Pairs();
   auto [parameters, report] =
       Fit(wanted, options, guidance, likelihood_of, monitor)
           .run(guidance.mine ? mined : pairs, guidance.mine ? &pairs : nullptr,
-               {MetricType::has_rank, items.rows(), coordinates.size(), items.cols()},
-               std::move(start));
+               {MetricType::has_rank, items.rows(), space.coordinates().size(), items.cols()},
+               warm ? std::optional(space.parameters()) : std::nullopt);
 
-  std::span<const typename Base::ComponentType> previous;
-  if (warm) previous = this->components();
-  static_cast<Base&>(*this) =
-      Base(to_components<MetricType, Local>(parameters, coordinates, previous),
-           parameters.calibration, std::move(tfidf));
+  static_cast<Base&>(*this) = space.model(parameters);
   chosen_ = report.chosen;
   report.seconds = monitor.seconds();
   return std::move(report);

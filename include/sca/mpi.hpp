@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <exception>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <utility>
 
 #include "sca/model.hpp"
-#include "sca/training/resumed.hpp"
 
 // Training on pairs that are spread over MPI ranks. It is opt-in: link MPI::MPI_CXX.
 namespace sca::mpi {
@@ -120,15 +120,15 @@ FitReport train(SCAModel<MetricType, Local>& model, const ItemView& items, const
   using namespace detail;
   Team team(communicator);
   const double weight = share.weight(true) + share.weight(false);
-  std::optional<Resumed<MetricType, Local>> resumed;
-  std::optional<KernelLikelihood<MetricType, Local>> own;
+  std::optional<Workspace<MetricType, Local>> space;
+  std::unique_ptr<Likelihood> own;
   double digest = 0;
   team.attempt([&] {
     check(FitOptions{.threads = options.threads, .max_iterations = options.max_iterations},
           items.rows());
-    resumed.emplace(model, items, model.chosen().scaling);
-    digest = fingerprint(resumed->parameters(), items, options.max_iterations);
-    if (weight > 0) own.emplace(resumed->likelihood(share, options.threads));
+    space.emplace(model, items, model.chosen().scaling);
+    digest = fingerprint(space->parameters(), items, options.max_iterations);
+    if (weight > 0) own = space->likelihood(share, options.threads);
   });
   const Eigen::VectorXd weights =
       team.sum(Eigen::Vector2d(share.weight(true), share.weight(false)));
@@ -136,7 +136,7 @@ FitReport train(SCAModel<MetricType, Local>& model, const ItemView& items, const
 
   ModelOptions chosen = model.chosen();
   chosen.recipe = Recipe::standard;
-  Trial trial{resumed->parameters(), penalties_of(chosen)};
+  Trial trial{space->parameters(), penalties_of(chosen)};
   require(team.all_have(digest),
           "the ranks must start from the same model, items and max_iterations");
 
@@ -146,14 +146,14 @@ FitReport train(SCAModel<MetricType, Local>& model, const ItemView& items, const
     });
     return !team.cancelled();
   });
-  SharedLoss loss(own ? &*own : nullptr, weight / weights.sum(), team);
+  SharedLoss loss(own.get(), weight / weights.sum(), team);
   Refinement{loss, nullptr, monitor}(trial, options.max_iterations);
   team.sum({});  // The last callback may have failed.
 
   drop_features(trial.penalties, trial.parameters);
-  chosen.scaling = resumed->scaling();
+  chosen.scaling = space->scaling();
   chosen = describe(chosen, trial);
-  model = SCAModel<MetricType, Local>::from_parameters(resumed->model(trial.parameters), chosen);
+  model = SCAModel<MetricType, Local>::from_parameters(space->model(trial.parameters), chosen);
   return {.stop = trial.stop,
           .chosen = chosen,
           .history = std::move(trial.history),

@@ -48,17 +48,17 @@ struct Spread {
 
 TEST_CASE_METHOD(Spread, "two ranks sum to the loss and gradient of one process") {
   using namespace sca::detail;
-  const Resumed<Metric, sca::LogisticSimilarity<double>> resumed(model, items, {});
-  const Parameters parameters = resumed.parameters();
+  const Workspace<Metric, sca::LogisticSimilarity<double>> space(model, items, {});
+  const Parameters parameters = space.parameters();
   Parameters expected = parameters;
-  const double expected_loss = resumed.likelihood(all, 1).loss(parameters, &expected);
+  const double expected_loss = space.likelihood(all, 1)->loss(parameters, &expected);
 
   const auto weight = [](const sca::Pairs& pairs) {
     return pairs.weight(true) + pairs.weight(false);
   };
-  auto own = resumed.likelihood(share(), 1);
+  const auto own = space.likelihood(share(), 1);
   sca::mpi::detail::Team team(MPI_COMM_WORLD);
-  sca::mpi::detail::SharedLoss shared(&own, weight(share()) / weight(all), team);
+  sca::mpi::detail::SharedLoss shared(own.get(), weight(share()) / weight(all), team);
   Parameters gradient = parameters;
   CHECK(inputs::gap(shared.loss(parameters, &gradient), expected_loss) < 1e-12);
   CHECK(inputs::largest_gap(flatten(gradient, Moving::everything),

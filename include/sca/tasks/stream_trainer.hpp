@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "sca/model.hpp"
-#include "sca/training/resumed.hpp"
 
 namespace sca {
 
@@ -18,8 +17,8 @@ class StreamTrainer {
   StreamTrainer(const Model& model, const ItemView& items, int threads = 0)
       : chosen_(model.chosen()),
         threads_(detail::thread_count(threads)),
-        resumed_(model, items, chosen_.scaling),
-        parameters_(resumed_.parameters()),
+        space_(model, items, chosen_.scaling),
+        parameters_(space_.parameters()),
         x_(pack(parameters_, everything)),
         average_(x_),
         mean_(Eigen::ArrayXd::Zero(x_.size())),
@@ -40,7 +39,7 @@ class StreamTrainer {
   double step(const Pairs& batch) {
     detail::require(batch.weight(true) + batch.weight(false) > 0, "the batch has no pairs");
     detail::Parameters gradient = parameters_;
-    const double loss = resumed_.likelihood(batch, threads_).loss(parameters_, &gradient);
+    const double loss = space_.likelihood(batch, threads_)->loss(parameters_, &gradient);
     joint_penalty(detail::penalties_of(chosen_), parameters_, &gradient);
     const Eigen::ArrayXd by_x = pack_gradient(gradient, parameters_, everything);
     detail::require(by_x.allFinite(), "the batch's gradient overflows");
@@ -62,7 +61,7 @@ class StreamTrainer {
     unpack(average_, everything, average);
     if (!chosen_.noisy) average.reliabilities.setOnes();
     drop_features(detail::penalties_of(chosen_), average);
-    return Model::from_parameters(resumed_.model(average), chosen_);
+    return Model::from_parameters(space_.model(average), chosen_);
   }
 
  private:
@@ -82,7 +81,7 @@ class StreamTrainer {
 
   ModelOptions chosen_;
   int threads_;
-  detail::Resumed<MetricType, Local> resumed_;
+  detail::Workspace<MetricType, Local> space_;
   detail::Parameters parameters_;
   Eigen::VectorXd x_;
   Eigen::VectorXd average_;

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "sca/training/em.hpp"
-#include "sca/training/resumed.hpp"
 #include "sca/training/start.hpp"
+#include "sca/training/workspace.hpp"
 
 namespace sca {
 
@@ -36,12 +36,12 @@ class EMTrainer {
               std::uint64_t seed = 0) const {
     detail::check(paper_recipe(components));
     detail::check(items, pairs);
-    const auto coordinates = detail::training_coordinates<Scalar>(items, Scaling::standardize);
-    Likelihood likelihood(items, coordinates, pairs, options_.threads);
-    const Index rank = MetricType::has_rank ? std::min(coordinates.size(), detail::paper_rank) : 0;
+    const Workspace space(items, Scaling::standardize);
+    const Index rank =
+        MetricType::has_rank ? std::min(space.coordinates().size(), detail::paper_rank) : 0;
     Random random(seed);
-    return Model(detail::to_components<MetricType, Local>(
-        detail::start(likelihood, components, rank, true, random), coordinates));
+    return space.model(
+        detail::start(*space.likelihood(pairs, options_.threads), components, rank, true, random));
   }
 
   /// Trains `model` from where it is. If this throws, the model is unchanged.
@@ -51,20 +51,20 @@ class EMTrainer {
     detail::require(!model.gated() && calibration.slope == 1 && calibration.offset == 0,
                     "EM cannot train gates or calibration: use SCAModel with warm_start");
     detail::check(items, pairs);
-    const detail::Resumed<MetricType, Local> resumed(model, items, {});
-    Likelihood likelihood = resumed.likelihood(pairs, options_.threads);
-    detail::Parameters parameters = resumed.parameters();
+    const Workspace space(model, items, {});
+    const auto likelihood = space.likelihood(pairs, options_.threads);
+    detail::Parameters parameters = space.parameters();
 
     const Penalties& penalties = options_.penalties;
     FitReport report;
-    report.stop = detail::run_em({likelihood, penalties, monitor}, maximize_, options_.rounds,
+    report.stop = detail::run_em({*likelihood, penalties, monitor}, maximize_, options_.rounds,
                                  options_.tolerance, parameters, report.history);
     drop_features(penalties, parameters);
-    model = resumed.model(parameters);
+    model = space.model(parameters);
     report.chosen = {.components = parameters.components(),
                      .rank = parameters.rank(),
                      .gates = false,
-                     .scaling = resumed.scaling(),
+                     .scaling = space.scaling(),
                      .ridge = penalties.ridge,
                      .disjointness = penalties.disjointness,
                      .sparsity = penalties.sparsity,
@@ -76,8 +76,7 @@ class EMTrainer {
   }
 
  private:
-  using Scalar = typename MetricType::Scalar;
-  using Likelihood = detail::KernelLikelihood<MetricType, Local>;
+  using Workspace = detail::Workspace<MetricType, Local>;
 
   EMOptions options_;
   Maximize maximize_;
