@@ -4,7 +4,7 @@
 
 namespace sca::relational::detail {
 
-template std::pair<Factors, FitReport> fit<void>(const Data&, const ModelOptions&,
+template Fitted fit<void>(const Data&, const ModelOptions&,
                                                  const FitOptions&);
 
 }  // namespace sca::relational::detail

@@ -126,6 +126,21 @@ inline void scatter(const Dense& rows, const Positions& positions, Dense& sums) 
   for (Index i = 0; i < rows.rows(); ++i) sums.row(positions[i]) += rows.row(i);
 }
 
+/// Over the first `rows`, in double.
+inline Eigen::ArrayXd column_sums(const Dense& matrix, Index rows) {
+  constexpr Index rows_at_once = 64;
+  Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(matrix.cols());
+  Eigen::ArrayXf part(matrix.cols());
+  for (Index begin = 0; begin < rows; begin += rows_at_once) {
+    part.setZero();
+    for (Index i = begin; i < std::min(begin + rows_at_once, rows); ++i) {
+      part += Eigen::ArrayXf::Map(row(matrix, i), part.size());
+    }
+    sums += part.cast<double>();
+  }
+  return sums;
+}
+
 inline Positions all_positions(Index count) {
   Positions positions(count);
   for (std::int32_t i = 0; i < count; ++i) positions[i] = i;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sca/relational/dense.hpp"
-#include "sca/relational/options.hpp"
+#include "sca/relational/report.hpp"
 
 namespace sca::relational::detail {
 
@@ -39,6 +39,7 @@ class Factors {
     for (const Relation& relation : relations_) {
       const Core core = needs_core(relations_, relation) ? *chosen.core : Core::identity;
       cores_.push_back(core);
+      scales_.push_back(1);
       first_.push_back(std::ssize(blocks));
       const Index rows = core == Core::identity ? 0 : core == Core::full ? width() : 1;
       blocks.emplace_back(Dense::Zero(rows, width()));
@@ -49,7 +50,9 @@ class Factors {
     }
   }
 
-  Index columns() const { return rank_ + private_rank_ * std::ssize(relations_); }
+  Index columns() const { return runs_ * (rank_ + private_rank_ * std::ssize(relations_)); }
+  int rank() const { return static_cast<int>(rank_); }
+  Index runs() const { return runs_; }
   Index width() const { return padded(columns()); }
   int types() const { return static_cast<int>(first_.front()); }
   int relations() const { return static_cast<int>(relations_.size()); }
@@ -69,6 +72,20 @@ class Factors {
   float& mean(int r) { return blocks[mean_block(r)](0); }
   const Dense& bias(int r, int mode) const { return blocks[bias_block(r, mode)]; }
   Dense& bias(int r, int mode) { return blocks[bias_block(r, mode)]; }
+
+  /// Multiplies the product of the embeddings. It is 1 while they are trained.
+  float scale(int r) const { return scales_[r]; }
+  float& scale(int r) { return scales_[r]; }
+
+  /// For blocks that have been cut to this many columns.
+  void set_rank(Index rank) { rank_ = rank; }
+
+  /// Makes room for this many sets of columns, whose scores are averaged. All numbers become zero.
+  void set_runs(Index runs) {
+    runs_ = runs;
+    for (Dense& block : blocks) block.setZero(block.rows(), block.cols() > 1 ? width() : 1);
+    scales_.assign(scales_.size(), 1 / static_cast<float>(runs));
+  }
 
   /// 1 in the columns of a block that are fitted, and 0 in those that stay zero.
   Dense mask(Index block) const {
@@ -127,6 +144,8 @@ class Factors {
   std::vector<Relation> relations_;
   std::vector<Core> cores_;
   std::vector<Index> first_;
+  std::vector<float> scales_;
+  Index runs_ = 1;
   Index rank_ = 0;
   Index private_rank_ = 0;
 };

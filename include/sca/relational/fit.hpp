@@ -1,16 +1,16 @@
 #pragma once
 
 #include <algorithm>
-#include <utility>
+#include <tuple>
 
+#include "sca/relational/bayes.hpp"
 #include "sca/relational/selection.hpp"
 
 namespace sca::relational::detail {
 
 /// A template only so that sca::precompiled can hold the one copy of every engine.
 template <class>
-std::pair<Factors, FitReport> fit(const Data& data, const ModelOptions& wanted,
-                                  const FitOptions& options) {
+Fitted fit(const Data& data, const ModelOptions& wanted, const FitOptions& options) {
   thread_count(options.threads);
   require(options.max_iterations.value_or(1) >= 1, "max_iterations is ",
           options.max_iterations.value_or(1), ", but must be 1 or more");
@@ -27,7 +27,20 @@ std::pair<Factors, FitReport> fit(const Data& data, const ModelOptions& wanted,
     require(data.schema().ids(type).size() > 0, "there are no entities of type \"",
             data.schema().type_names()[type], "\": add cells to its relations");
   }
-  return Selection(data, wanted, options).run();
+  ModelOptions chosen = wanted;
+  if (!wanted.method) chosen.method = bayesian_default(data, wanted, options);
+  Fitted fitted;
+  if (is_bayesian(chosen.method)) {
+    fitted = fit_bayesian(data, chosen, options);
+  } else {
+    std::tie(fitted.factors, fitted.report) = Selection(data, wanted, options).run();
+  }
+  for (const auto* blocks : {&fitted.factors.blocks, &fitted.uncertainty.variances}) {
+    for (const Dense& block : *blocks) {
+      require(block.allFinite(), "the fit overflowed: scale the values and weights towards 1");
+    }
+  }
+  return fitted;
 }
 
 }  // namespace sca::relational::detail

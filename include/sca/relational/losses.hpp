@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <utility>
 
 #include "sca/relational/schema.hpp"
 #include "sca/support/logistic.hpp"
@@ -11,12 +13,21 @@ namespace sca::relational::detail {
 /// Below this, softplus and sigmoid are both exp, and their ratio would be 0 / 0.
 inline constexpr float far_below = -30;
 
-inline float logistic(float x) { return sigmoid(x); }
-
 /// The expected value of a cell.
 inline float expectation(Loss loss, float score) {
   if (loss == Loss::gaussian) return score;
   return loss == Loss::bernoulli ? sigmoid(score) : softplus(score);
+}
+
+/// The mean and the variance of an observation whose score is Gaussian. `noise` is that of the
+/// Gaussian loss. The others blur their link by MacKay's approximation.
+inline std::pair<double, double> predictive(Loss loss, double score, double variance,
+                                            double noise) {
+  if (loss == Loss::gaussian) return {score, variance + noise};
+  const double blur = std::sqrt(1 + std::numbers::pi / 8 * variance), slope = sigmoid(score / blur);
+  if (loss == Loss::bernoulli) return {slope, slope * (1 - slope)};
+  const double rate = blur * softplus(score / blur);
+  return {rate, rate + slope * slope * variance};
 }
 
 /// The score whose expectation is `value`, kept finite.

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "sca/relational/losses.hpp"
 #include "sca/relational/queries.hpp"
+#include "sca/relational/uncertainty.hpp"
 
 // With sca::precompiled, a user's files need not even read the engines.
 #ifndef SCA_PRECOMPILED
@@ -16,20 +19,21 @@ namespace sca::relational {
 namespace detail {
 
 template <class>
-std::pair<Factors, FitReport> fit(const Data&, const ModelOptions&, const FitOptions&);
+Fitted fit(const Data&, const ModelOptions&, const FitOptions&);
 
 #ifdef SCA_PRECOMPILED
-extern template std::pair<Factors, FitReport> fit<void>(const Data&, const ModelOptions&,
-                                                        const FitOptions&);
+extern template Fitted fit<void>(const Data&, const ModelOptions&, const FitOptions&);
 #endif
 
 }  // namespace detail
 
 struct Prediction {
-  double value =
-      0;  ///< The expected value: a number, a probability or a rate. For softmax, the score.
+  /// The expected value: a number, a probability or a rate. For softmax, the score.
+  double value = 0;
   double score = 0;     ///< Rank by this, as probabilities tie at 1.
   bool unseen = false;  ///< Whether an id is new, so that only the mean and known biases count.
+  /// From vb and gibbs: that of a new observation of weight 1, noise included.
+  std::optional<double> variance{};
 };
 
 /// An embedding for each entity, and what turns embeddings into each relation's cells.
@@ -40,17 +44,20 @@ class Model {
   explicit Model(const ModelOptions& options) : options_(options) { detail::check(options); }
 
   /// A model with known factors, which must have been made for `schema` and `chosen`.
-  Model(Schema schema, const ModelOptions& chosen, detail::Factors factors)
+  Model(Schema schema, const ModelOptions& chosen, detail::Factors factors,
+        detail::Uncertainty uncertainty = {})
       : options_(chosen),
         chosen_(chosen),
         schema_(std::move(schema)),
-        factors_(std::move(factors)) {}
+        factors_(std::move(factors)),
+        uncertainty_(std::move(uncertainty)) {}
 
   /// If this throws, the model is unchanged.
   FitReport fit(const Data& data, const FitOptions& options = {}) {
-    auto [factors, report] = detail::fit<void>(data, options_, options);
+    auto [factors, uncertainty, report] = detail::fit<void>(data, options_, options);
     schema_ = Schema(data.schema());
     factors_ = std::move(factors);
+    uncertainty_ = std::move(uncertainty);
     chosen_ = report.chosen;
     return std::move(report);
   }
@@ -74,17 +81,27 @@ class Model {
 
   /// For cells given as positions in schema().
   std::vector<Prediction> predict(int r, const Cells& cells) const {
+    const Loss loss = schema().relations().at(r).loss;
     const Eigen::VectorXf scores = detail::scores_of(factors_, r, cells);
     std::vector<Prediction> result(cells.size());
     for (Index e = 0; e < cells.size(); ++e) {
-      result[e] = {value_of(r, scores[e]), scores[e], detail::has_unseen(cells[e], cells.arity)};
+      result[e] = {
+          chosen_.method == Method::softmax ? scores[e] : detail::expectation(loss, scores[e]),
+          scores[e], detail::has_unseen(cells[e], cells.arity)};
+    }
+    if (uncertainty_.variances.empty()) return result;
+    const Eigen::VectorXd variances = uncertainty_.of_scores(factors_, r, cells);
+    for (Index e = 0; e < cells.size(); ++e) {
+      std::tie(result[e].value, result[e].variance) =
+          detail::predictive(loss, scores[e], variances[e], uncertainty_.noise[r]);
     }
     return result;
   }
 
-  /// One row for each of ids(type).
+  /// One row for each of ids(type). From gibbs, the mean of the last run of draws.
   RowMatrix<float> embeddings(std::string_view type) const {
-    return factors().blocks[schema_.type(type)].leftCols(factors_.columns());
+    const Index columns = factors().columns() / factors_.runs();
+    return factors_.blocks[schema_.type(type)].middleCols(factors_.columns() - columns, columns);
   }
 
   const Names& ids(std::string_view type) const { return schema().ids(schema_.type(type)); }
@@ -103,17 +120,14 @@ class Model {
     return factors_;
   }
 
-  /// What a score in this relation predicts.
-  double value_of(int relation, float score) const {
-    if (chosen_.method == Method::softmax) return score;
-    return detail::expectation(schema().relations().at(relation).loss, score);
-  }
+  const detail::Uncertainty& uncertainty() const { return uncertainty_; }
 
  private:
   ModelOptions options_;
   ModelOptions chosen_;
   Schema schema_;
   detail::Factors factors_;
+  detail::Uncertainty uncertainty_;
 };
 
 }  // namespace sca::relational

@@ -2,11 +2,8 @@
 
 #include <cstdint>
 #include <optional>
-#include <ostream>
 #include <string_view>
-#include <vector>
 
-#include "sca/relational/certificate.hpp"
 #include "sca/relational/data.hpp"
 #include "sca/support/progress.hpp"
 
@@ -19,6 +16,8 @@ enum class Method {
   sgd,      ///< Minibatches, with unlisted zeros sampled.
   softmax,  ///< Minibatches of links, each ranked against its rivals. Scores only rank.
   convex,   ///< Trace norms in place of a rank, solved with a certificate.
+  vb,       ///< Variational Bayes. It finds the rank, and which columns are shared.
+  gibbs,    ///< Gibbs sampling. It averages the predictions of many draws.
 };
 
 /// The matrix C in the score u'Cv, which tells relations on the same types apart.
@@ -31,8 +30,8 @@ enum class Core {
 
 inline constexpr std::string_view loss_names[] = {"gaussian", "bernoulli", "poisson"};
 inline constexpr std::string_view unlisted_names[] = {"missing", "zero"};
-inline constexpr std::string_view method_names[] = {"als", "em",      "lbfgs",
-                                                    "sgd", "softmax", "convex"};
+inline constexpr std::string_view method_names[] = {"als",     "em",     "lbfgs", "sgd",
+                                                    "softmax", "convex", "vb",    "gibbs"};
 inline constexpr std::string_view core_names[] = {"identity", "diagonal", "complex", "full"};
 
 /// What kind of model to fit. Fitting chooses whatever is left unset.
@@ -56,48 +55,14 @@ struct FitOptions {
   ProgressCallback progress{};
 };
 
-/// A ridge that was tried.
-struct Candidate {
-  double ridge = 0;
-  int iterations = 0;
-  double validation_loss = 0;  ///< The mean loss, or for softmax 1 - the mean reciprocal rank.
-};
-
-struct FitReport {
-  StopReason stop = StopReason::converged;
-  ModelOptions chosen{};          ///< With nothing left unset.
-  std::vector<double> history{};  ///< Loss plus penalty after each iteration of the last run.
-  std::vector<Candidate> candidates{};
-  std::optional<double> validation_loss{};   ///< The least among the candidates.
-  std::optional<Certificate> certificate{};  ///< From the convex method.
-  double seconds = 0;
-};
-
-/// A summary of a few lines.
-inline std::ostream& operator<<(std::ostream& out, const FitReport& report) {
-  const ModelOptions& chosen = report.chosen;
-  const Method method = chosen.method.value_or(Method::als);
-  const std::streamsize precision = out.precision(3);
-  out << "Method " << method_names[static_cast<int>(method)] << ", rank " << chosen.rank.value_or(0)
-      << ", core " << core_names[static_cast<int>(chosen.core.value_or(Core::identity))]
-      << ", ridge " << chosen.ridge.value_or(0) << ".\n";
-  if (!report.validation_loss) {
-    out << "Nothing was held out, so nothing was validated.\n";
-  } else if (method == Method::softmax) {
-    out << "On held-out links: mean reciprocal rank " << 1 - *report.validation_loss << ".\n";
-  } else {
-    out << "On held-out cells: mean loss " << *report.validation_loss << ".\n";
-  }
-  if (report.certificate) out << *report.certificate;
-  out << "Stopped as " << to_string(report.stop) << ", after " << report.history.size()
-      << " iterations; " << report.seconds << " s in all.\n";
-  out.precision(precision);
-  return out;
-}
-
 namespace detail {
 
 inline constexpr int max_rank = 4096;
+inline constexpr int max_bayesian_rank = 512;
+
+inline bool is_bayesian(std::optional<Method> method) {
+  return method == Method::vb || method == Method::gibbs;
+}
 
 inline void check(const ModelOptions& options) {
   const int rank = options.rank.value_or(2);
@@ -113,6 +78,14 @@ inline void check(const ModelOptions& options) {
   require((options.method != Method::als && options.method != Method::em) ||
               (options.core != Core::diagonal && options.core != Core::complex),
           "als and em fit no diagonal or complex core: use lbfgs or sgd");
+  if (!is_bayesian(options.method)) return;
+  require(ridge == 0 && options.private_rank == 0,
+          "vb and gibbs learn the ridge and which columns are private: leave both unset");
+  require(options.core != Core::complex && options.core != Core::full,
+          "vb and gibbs fit no complex or full core: to keep a relation's direction, give its two "
+          "ends different types, or use sgd");
+  require(rank <= max_bayesian_rank, "rank is ", rank, ", but vb and gibbs take at most ",
+          max_bayesian_rank);
 }
 
 }  // namespace detail

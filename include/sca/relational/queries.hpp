@@ -29,6 +29,7 @@ class Queries {
     }
     features_ = factors.through_core(r_, given_[0].mode, given_[0].rows);
     for (std::size_t k = 1; k < given_.size(); ++k) features_.array() *= given_[k].rows.array();
+    if (factors.scale(r_) != 1) features_ *= factors.scale(r_);
   }
 
   float score(Index query, std::int32_t entity) const {

@@ -41,15 +41,19 @@ class Ranker {
     for (const auto& id : query) ids.push_back(id.value_or(""));
     detail::Positions cell = schema.locate(r, ids);
     cell[mode] = detail::unseen;
-    const bool unseen = std::ranges::count(cell, detail::unseen) > 1;
 
     const detail::Dense scores = rivals_.scores(model_.factors(), r, mode, cell);
     detail::Least<float> best(std::min(count, scores.size()));
     for (Index entity = 0; entity < scores.size(); ++entity) best.offer(-scores(entity), entity);
     const Names& names = schema.ids(schema.relations()[r].types[mode]);
-    std::vector<Completion> result;
+    Cells found{static_cast<int>(cell.size())};
     for (const auto& [negated, entity] : best.sorted()) {
-      result.push_back({{model_.value_of(r, -negated), -negated, unseen}, names[entity]});
+      cell[mode] = static_cast<std::int32_t>(entity);
+      found.add(cell.data(), 0, 1);
+    }
+    std::vector<Completion> result;
+    for (const Prediction& prediction : model_.predict(r, found)) {
+      result.push_back({prediction, names[found[std::ssize(result)][mode]]});
     }
     return result;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -76,6 +77,11 @@ struct Relation : RelationOptions {
   std::vector<int> types;  ///< One for each mode. A type may come more than once.
 
   int arity() const { return static_cast<int>(types.size()); }
+
+  bool repeats_a_type() const {
+    return std::ranges::any_of(types,
+                               [&](int type) { return std::ranges::count(types, type) > 1; });
+  }
 };
 
 /// Entity types with their ids, and the relations among them.

@@ -12,7 +12,6 @@
 namespace sca::io::detail {
 
 // In the order of their enumerations.
-inline constexpr std::string_view scaling_names[] = {"standardize", "common", "tfidf"};
 inline constexpr std::string_view recipe_names[] = {"standard", "paper"};
 inline constexpr std::string_view holdout_names[] = {"items", "pairs", "none"};
 
