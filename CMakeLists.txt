@@ -3,13 +3,20 @@ project(sca VERSION 0.1.0 DESCRIPTION "Similarity Component Analysis" LANGUAGES 
 
 option(SCA_OPENMP "Use OpenMP when the compiler has it" ON)
 option(SCA_IO "Define sca::io, the file formats" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(SCA_RDF "Define sca::rdf, for N-Triples and SPARQL" ${PROJECT_IS_TOP_LEVEL}
+  SCA_IO OFF)
 option(SCA_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/targets.cmake)
 sca_add_core("${PROJECT_SOURCE_DIR}/include")
 sca_add_precompiled()
 if(SCA_IO)
-  sca_add_io(problem)
+  if(SCA_RDF)
+    sca_add_rdf(problem)
+  else()
+    sca_add_io(problem)
+  endif()
   if(problem AND PROJECT_IS_TOP_LEVEL)
     message(NOTICE "${problem}. Building without it.")
   elseif(problem)

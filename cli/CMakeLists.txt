@@ -5,8 +5,8 @@ endif()
 
 find_package(CLI11 QUIET)
 find_package(fmt QUIET)
-if(NOT TARGET sca::io OR NOT CLI11_FOUND OR NOT fmt_FOUND)
-  message(NOTICE "The program sca needs sca::io, CLI11 (libcli11-dev) and fmt (libfmt-dev). "
+if(NOT TARGET sca::rdf OR NOT CLI11_FOUND OR NOT fmt_FOUND)
+  message(NOTICE "The program sca needs sca::rdf, CLI11 (libcli11-dev) and fmt (libfmt-dev). "
                  "Building without it.")
   return()
 endif()

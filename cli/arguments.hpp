@@ -45,6 +45,10 @@ struct Arguments {
   int private_rank = 0;
   std::optional<double> ridge;
   std::optional<int> max_iterations;
+
+  std::string query, query_file;
+  std::optional<double> min_probability;
+  std::optional<std::int64_t> max_steps;
 };
 
 void fit(const Arguments& arguments);
@@ -56,5 +60,6 @@ void explain(const Arguments& arguments);
 void report(const Arguments& arguments);
 void factorize(const Arguments& arguments);
 void score(const Arguments& arguments);
+void query(const Arguments& arguments);
 
 }  // namespace sca::cli

@@ -1,12 +1,32 @@
 #pragma once
 
+#include <algorithm>
+#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "arguments.hpp"
-#include "sca/relational/schema.hpp"
+#include "sca/relational/data.hpp"
 
 namespace sca::cli {
+
+/// The name that settings such as --loss give the file of --triples.
+inline constexpr std::string_view triples_name = "triples";
+
+/// The member of an enum that is named, if any is.
+template <class Choice>
+requires std::is_enum_v<Choice> std::optional<Choice> chosen(
+    std::string_view flag, std::span<const std::string_view> names, std::string_view given) {
+  if (given.empty()) return {};
+  const auto found = std::ranges::find(names, given);
+  std::string listed;
+  for (const std::string_view name : names) listed.append(listed.empty() ? "" : ", ").append(name);
+  sca::detail::require(found != names.end(), flag, " is \"", given, "\", but must be one of ",
+                       listed);
+  return static_cast<Choice>(found - names.begin());
+}
 
 /// What --relation says: [NAME=]TYPE:TYPE[:TYPE...]=FILE. The name is by default the types.
 struct RelationFile {
@@ -17,10 +37,13 @@ struct RelationFile {
   relational::Ids type_names() const { return {types.begin(), types.end()}; }
 };
 
-/// The last of the settings, each [NAME=]VALUE, that is for all files or for this one.
-std::string_view setting_for(std::string_view name, const std::vector<std::string>& settings);
-
 /// Refuses arguments that name no file of cells at all.
 std::vector<RelationFile> relation_files(const Arguments& arguments);
+
+/// Whether a file of triples is named as N-Triples.
+bool is_ntriples(const Input& triples);
+
+/// The cells of --triples, and then of each --relation.
+relational::Data read_cells(const Arguments& arguments);
 
 }  // namespace sca::cli

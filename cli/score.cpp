@@ -6,6 +6,7 @@
 #include "inputs.hpp"
 #include "output.hpp"
 #include "relation_files.hpp"
+#include "sca/io/rdf/ntriples.hpp"
 #include "sca/io/relational_file.hpp"
 #include "sca/io/relations.hpp"
 
@@ -66,7 +67,12 @@ void score(const Arguments& arguments) {
   const std::vector<RelationFile> files = relation_files(arguments);
   const relational::Model model = io::load_relational_model(arguments.model);
   Answers answers(model);
-  if (arguments.triples) {
+  if (is_ntriples(arguments.triples)) {
+    io::detail::for_each_ntriple(io::detail::read_file(arguments.triples.path),
+                                 [&](auto head, auto relation, auto tail) {
+                                   answers.add(relation, {head, tail});
+                                 });
+  } else if (arguments.triples) {
     io::detail::CellTable(io::detail::read_file(arguments.triples.path), io::detail::triple_columns,
                           arguments.triples.header)
         .for_each([&](const relational::Ids& ids, std::optional<double>) {

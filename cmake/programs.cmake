@@ -25,9 +25,7 @@ endif()
 
 target_compile_options(sca_precompiled PRIVATE ${sca_flags})
 set(sca_libraries sca::sca sca::precompiled)
-if(TARGET sca::io)
-  list(APPEND sca_libraries sca::io)
-endif()
+list(APPEND sca_libraries $<TARGET_NAME_IF_EXISTS:sca::io> $<TARGET_NAME_IF_EXISTS:sca::rdf>)
 
 # Only the example and the test of sca/mpi.hpp use it.
 set(MPI_CXX_SKIP_MPICXX ON)
@@ -43,8 +41,10 @@ endfunction()
 # Sets `result` to whether this build has what `file` includes.
 function(sca_can_compile file result)
   file(STRINGS "${file}" needs_io REGEX "^#include .sca/io")
+  file(STRINGS "${file}" needs_rdf REGEX "^#include .sca/io/rdf")
   file(STRINGS "${file}" needs_mpi REGEX "^#include .sca/mpi")
-  if((needs_io AND NOT TARGET sca::io) OR (needs_mpi AND NOT MPI_FOUND))
+  if((needs_io AND NOT TARGET sca::io) OR (needs_rdf AND NOT TARGET sca::rdf)
+     OR (needs_mpi AND NOT MPI_FOUND))
     set(${result} FALSE PARENT_SCOPE)
   else()
     set(${result} TRUE PARENT_SCOPE)

@@ -103,6 +103,26 @@ function(sca_add_io problem)
     sca::sca ZLIB::ZLIB "${SCA_CSV_LIBRARY}" FastFloat::fast_float nlohmann_json::nlohmann_json)
 endfunction()
 
+# Defines sca::rdf and sca::io, or sets `problem` to the reason why it cannot.
+function(sca_add_rdf problem)
+  sca_add_io(reason)
+  set(${problem} "${reason}" PARENT_SCOPE)
+  if(reason OR TARGET sca::rdf)
+    return()
+  endif()
+  find_path(SCA_SERD_INCLUDE_DIR serd-0/serd/serd.h)
+  find_library(SCA_SERD_LIBRARY serd-0)
+  find_package(pegtl 3 QUIET)
+  if(NOT SCA_SERD_INCLUDE_DIR OR NOT SCA_SERD_LIBRARY OR NOT pegtl_FOUND)
+    set(${problem} "sca::rdf needs serd (libserd-dev) and PEGTL 3 (tao-pegtl-dev)" PARENT_SCOPE)
+    return()
+  endif()
+
+  add_library(sca::rdf INTERFACE IMPORTED GLOBAL)
+  target_include_directories(sca::rdf INTERFACE "${SCA_SERD_INCLUDE_DIR}")
+  target_link_libraries(sca::rdf INTERFACE sca::io "${SCA_SERD_LIBRARY}" taocpp::pegtl)
+endfunction()
+
 # Always built from source in the project that links it, because Eigen's alignment follows -march.
 function(sca_add_precompiled)
   if(TARGET sca::precompiled)

@@ -18,7 +18,8 @@ foreach(route find_package add_subdirectory FetchContent archive)
     "-Dcompiler=${CMAKE_CXX_COMPILER}" "-Dgenerator=${CMAKE_GENERATOR}"
     "-Deigen_package=${Eigen3_DIR}" "-Deigen_headers=${eigen_headers}"
     "-Dlbfgspp_headers=${lbfgspp_headers}"
-    -Dio=$<TARGET_EXISTS:sca::io> -Dprecompiled=$<TARGET_EXISTS:sca::precompiled>
+    -Dio=$<TARGET_EXISTS:sca::io> -Drdf=$<TARGET_EXISTS:sca::rdf>
+    -Dprecompiled=$<TARGET_EXISTS:sca::precompiled>
     -P "${CMAKE_CURRENT_SOURCE_DIR}/check.cmake")
   set_tests_properties("downstream: ${route}" PROPERTIES LABELS packaging)
 endforeach()

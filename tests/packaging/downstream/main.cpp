@@ -7,6 +7,11 @@
 #include <sca/io/items.hpp>
 #endif
 
+#ifdef WITH_RDF
+#include <sca/io/rdf/ntriples.hpp>
+#include <sca/io/rdf/sparql_grammar.hpp>  // Unused, but shows that PEGTL is on the path.
+#endif
+
 #if defined(WITHOUT_OPENMP) && defined(_OPENMP)
 #error "OpenMP was switched off"
 #endif
@@ -15,6 +20,12 @@ int main() {
 #ifdef WITH_IO
   std::ofstream("items.csv") << "x,y\n1,2\n3,4\n";
   if (sca::io::read_items("items.csv").rows() != 2) return 1;
+#endif
+#ifdef WITH_RDF
+  std::ofstream("graph.nt") << "<a:s> <a:p> <a:o> .\n";
+  sca::relational::Data graph;
+  sca::io::read_ntriples("graph.nt", graph);
+  if (graph.cells().at(0).size() != 1) return 1;
 #endif
   using Metric = sca::FullMetric<float>;
   const sca::Component<Metric> component(Metric(Eigen::MatrixXf::Identity(2, 2)));
