@@ -70,6 +70,43 @@ TEST_CASE("factorize refuses what it cannot use") {
   films.check_refused(command + " --loss huber", "gaussian, bernoulli, poisson");
   films.check_refused(command + " --loss bernoulli", "line 3");
   films.check_refused(command + " --weight trust=2", "no file has that name");
+  for (const char* flag : {" --loss", " --unlisted", " --weight"}) {
+    films.check_refused(command + flag + " user:film=", "\"user:film=\" has no value");
+  }
+}
+
+TEST_CASE("query finds known answers, and then one that was left out") {
+  const Films films;
+  const std::string graph = " --triples triples.tsv";
+  films.sca("factorize --rank 4 --ridge 0.3 --holdout none --max-iterations 30" + graph);
+  const std::string known = " --query 'SELECT ?known { :0 :knows ?known }'";
+  const auto rows = films.sca("query" + graph + known).rows();
+  REQUIRE(rows.size() == 11);
+  CHECK(rows[0] == Cells{"?known", "probability", "known"});
+  CHECK(rows[1] == Cells{"2", "1", "1"});
+  CHECK((rows[10][0] == "0" && std::stod(rows[10][1]) < 1 && rows[10][2] == "0"));
+  CHECK(films.sca("query --min-probability 1" + graph + known).rows().size() == 10);
+  CHECK(films.attempt("query" + graph + known).rows().size() == 10);
+
+  films.write("ask.rq", "ASK {\n  :0 :knows :0\n}\n");
+  CHECK(films.sca("query --query-file ask.rq" + graph).rows().at(1) ==
+        Cells{"true", rows[10][1], "0"});
+  const Outcome typo = films.sca("query --query 'ASK { :0 :know :0 }'" + graph);
+  CHECK(typo.out == "answer,probability,known\nfalse,,0\n");
+  CHECK(has(typo.err, "no term know"));
+  films.check_refused("query" + graph, "give --query");
+  films.check_refused("query --max-steps 5" + graph + known, "the limit of 5 steps");
+}
+
+TEST_CASE("factorize, score and query read N-Triples") {
+  const Project project;
+  project.write("graph.nt", "<x:a> <x:p> _:b .\n_:b <x:p> \"=1, 2\"@en .\n<x:a> <x:q> <x:a> .\n");
+  REQUIRE(project.shell("gzip -k graph.nt").status == 0);
+  project.sca("factorize --triples graph.nt.gz --rank 2");
+  CHECK(has(project.sca("score --triples graph.nt").out, "\nx:a,x:p,_:b,0,"));
+  CHECK(project.sca("query --triples graph.nt --query 'SELECT * { <x:a> <x:p> [ ?p ?o ] } LIMIT 1'")
+            .out == "p,o,probability,known\nx:p,\"\"\"=1, 2\"\"@en\",1,1\n");
+  project.check_refused("factorize --model model --triples graph.ttl", "convert the file to .nt");
 }
 
 }  // namespace cli_test
