@@ -21,6 +21,7 @@ void print_two_hops(const protocols::Path& folder, bool masked) {
                 sums->first / sums->queries, sums->as_many / sums->queries);
   }
   for (const protocols::ProbabilityBin& bin : found.bins) {
+    if (bin.count == 0) continue;
     std::printf("| From %g | %d | %.4f | %.4f | %d right\n", bin.from, bin.count,
                 bin.sum / bin.count, 1.0 * bin.right / bin.count, bin.right);
   }

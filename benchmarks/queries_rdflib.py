@@ -26,7 +26,7 @@ MAX_ROWS = 20_000  # rdflib takes minutes over a larger answer.
 LITERALS = {
     '"plain"': "'plain'",
     '"plain"@en-gb': '"plain"@EN-GB',
-    r'"a \"b\", \\ \nc"': r"'''a \"b\", \\ \nc'''",
+    r'"a \"b\", \\ \nc"': r"""'''a "b", \\ \nc'''""",
     r'"caf\u00E9 # ."': '"café # ."',
     '""': "''",
     f'"{BASE}e0"': f'"{BASE}e0"',
@@ -171,7 +171,6 @@ def main(folder: Path) -> int:
         whole = (time.perf_counter() - start) / len(queries[:20])
         for name, times in (("sca", ours), ("rdflib", theirs)):
             print(f"{name}: median {statistics.median(times) * 1e3:.3f} ms, all {sum(times):.3f} s")
-        print(f"Least ratio {min(t / o for t, o in zip(theirs, ours, strict=True)):.1f}")
         print(
             f"Load and one query: sca {whole:.3f} s, rdflib {loading + sum(theirs[:20]) / 20:.3f} s"
         )

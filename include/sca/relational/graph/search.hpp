@@ -137,8 +137,8 @@ class JoinSearch {
   void spend(std::int64_t steps) {
     steps_ += steps;
     require(steps_ <= max_steps_, "the query needs more than the limit of ", max_steps_,
-            " steps: name a term in place of a variable, lower the LIMIT, or raise "
-            "min-probability or max-steps");
+            " steps: name a term in place of a variable, lower the LIMIT, raise min-probability "
+            "(1 predicts nothing), or raise max-steps");
   }
 
   JoinPlan plan_;
