@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,7 +17,7 @@
 namespace sca::io {
 
 /// The format that save_relational_model writes, and the newest that load_relational_model reads.
-inline constexpr int relational_format_version = 1;
+inline constexpr int relational_format_version = 2;
 
 namespace detail {
 
@@ -25,19 +28,29 @@ std::string json_choice(std::span<const std::string_view> names, Choice choice) 
   return json_text(names[static_cast<int>(choice)]);
 }
 
+/// With the fewest digits that give each float back.
+inline std::string write_floats(const float* values, Index count) {
+  std::string text = "[";
+  for (Index k = 0; k < count; ++k) {
+    char digits[24];
+    // "-0" would be read as the integer, which has no sign.
+    text.append(k > 0 ? "," : "")
+        .append(digits, std::to_chars(digits, digits + 24, values[k] + 0.0F).ptr);
+  }
+  return text + ']';
+}
+
 /// The top left of a block, one row a line. The rest is padding.
 inline std::string write_block(const RowMatrix<float>& block, Index rows, Index columns) {
   std::vector<std::string> lines(rows);
-  for (Index i = 0; i < rows; ++i) {
-    lines[i] = json_numbers(block.row(i).head(columns).transpose().cast<double>());
-  }
+  for (Index i = 0; i < rows; ++i) lines[i] = write_floats(&block(i, 0), columns);
   return json_list(lines);
 }
 
-inline void read_floats(const Field& field, Index count, float* to) {
+inline void read_floats(const Field& field, Index count, float* to, double most = 1e15) {
   const Eigen::VectorXd values = field.numbers(count);
   // Any greater, and a score could overflow.
-  field.expect((values.array().abs() <= 1e15).all(), "from -1e15 to 1e15");
+  field.expect((values.array().abs() <= most).all(), "of a size that a fit can give");
   std::copy(values.begin(), values.end(), to);
 }
 
@@ -52,7 +65,7 @@ inline std::string write_relation(const relational::Model& model, int r) {
   std::vector<std::string> types, biases;
   for (int mode = 0; mode < relation.arity(); ++mode) {
     types.push_back(json_text(model.schema().type_names()[relation.types[mode]]));
-    biases.push_back(json_numbers(factors.bias(r, mode).col(0).cast<double>()));
+    biases.push_back(write_floats(factors.bias(r, mode).data(), factors.entities(r, mode)));
   }
   const Index columns = factors.columns();
   return json_object(
@@ -63,8 +76,39 @@ inline std::string write_relation(const relational::Model& model, int r) {
        {"weight", json_value(relation.weight)},
        {"biased", json_value(relation.biases)},
        {"mean", json_value(double{factors.mean(r)})},
+       {"scale", json_value(double{factors.scale(r)})},
        {"biases", json_list(biases)},
        {"core", write_block(factors.core(r), std::min(factors.core(r).rows(), columns), columns)}});
+}
+
+/// Null, or the noise of each relation and the variances of each block of the factors.
+inline std::string write_uncertainty(const relational::Model& model) {
+  const auto& [variances, noise] = model.uncertainty();
+  if (variances.empty()) return "null";
+  std::vector<std::string> blocks;
+  blocks.reserve(variances.size());
+  for (const RowMatrix<float>& block : variances) {
+    blocks.push_back(block.cols() == 1
+                         ? write_floats(block.data(), block.rows())
+                         : write_block(block, block.rows(), model.factors().columns()));
+  }
+  return json_object({{"noise", json_value(noise)}, {"variances", json_list(blocks)}});
+}
+
+inline relational::detail::Uncertainty read_uncertainty(const Field& field,
+                                                        const relational::detail::Factors& shape) {
+  relational::detail::Uncertainty result(shape);
+  const Field noise = field.at("noise"), blocks = field.at("variances");
+  std::ranges::copy(noise.numbers(shape.relations()), result.noise.begin());
+  noise.expect(std::ranges::min(result.noise) >= 0, "0 or more");
+  blocks.expect_size(std::ssize(result.variances));
+  for (Index b = 0; b < blocks.size(); ++b) {
+    RowMatrix<float>& block = result.variances[b];
+    block.cols() == 1 ? read_floats(blocks[b], block.rows(), block.data(), 1e30)
+                      : read_block(blocks[b], block.rows(), shape.columns(), block);
+    blocks[b].expect(block.minCoeff() >= 0, "0 or more");
+  }
+  return result;
 }
 
 inline std::string write_relational(const relational::Model& model) {
@@ -87,9 +131,11 @@ inline std::string write_relational(const relational::Model& model) {
                       {"core", json_choice(relational::core_names, *chosen.core)},
                       {"rank", json_value(chosen.rank)},
                       {"private_rank", json_value(chosen.private_rank)},
+                      {"runs", json_value(factors.runs())},
                       {"ridge", json_value(chosen.ridge)},
                       {"types", json_list(types)},
-                      {"relations", json_list(relations)}}) +
+                      {"relations", json_list(relations)},
+                      {"uncertainty", write_uncertainty(model)}}) +
          '\n';
 }
 
@@ -129,12 +175,16 @@ inline relational::Model read_relational(const Field& root) {
   relational::detail::check(chosen);
   relational::Schema schema = read_schema(types, relations);
   // A damaged rank must be caught before it sets the size of every block.
-  const Index columns = *chosen.rank + chosen.private_rank * relations.size();
+  // Version 1 has one run, no scales and no uncertainty.
+  const bool first_version = root.at("version").count() == 1;
+  const Index runs = first_version ? 1 : root.at("runs").count();
+  const Index columns = runs * (*chosen.rank + chosen.private_rank * relations.size());
   const Field first = types[0].at("embeddings");
   first.expect_size(schema.ids(0).size());
   first[0].expect_size(columns);
 
   relational::detail::Factors factors(schema, chosen);
+  if (runs > 1) factors.set_runs(runs);
   for (int type = 0; type < factors.types(); ++type) {
     read_block(types[type].at("embeddings"), schema.ids(type).size(), columns,
                factors.blocks[type]);
@@ -143,6 +193,11 @@ inline relational::Model read_relational(const Field& root) {
     const Field field = relations[r], biases = field.at("biases"), mean = field.at("mean");
     mean.expect(std::abs(mean.number()) <= 1e15, "from -1e15 to 1e15");
     factors.mean(r) = static_cast<float>(mean.number());
+    if (!first_version) {
+      const Field scale = field.at("scale");
+      scale.expect(scale.number() >= 0 && scale.number() <= 1e38, "from 0 to 1e38");
+      factors.scale(r) = static_cast<float>(scale.number());
+    }
     biases.expect_size(factors.relation(r).arity());
     for (int mode = 0; mode < biases.size(); ++mode) {
       read_floats(biases[mode], factors.entities(r, mode), factors.bias(r, mode).data());
@@ -150,7 +205,11 @@ inline relational::Model read_relational(const Field& root) {
     read_block(field.at("core"), std::min(factors.core(r).rows(), columns), columns,
                factors.core(r));
   }
-  return {std::move(schema), chosen, std::move(factors)};
+  relational::detail::Uncertainty uncertainty;
+  if (const auto field = first_version ? std::nullopt : root.nullable("uncertainty")) {
+    uncertainty = read_uncertainty(*field, factors);
+  }
+  return {std::move(schema), chosen, std::move(factors), std::move(uncertainty)};
 }
 
 inline relational::Model parse_relational(const File& file) {

@@ -83,6 +83,8 @@ class Factors {
   /// Makes room for this many sets of columns, whose scores are averaged. All numbers become zero.
   void set_runs(Index runs) {
     runs_ = runs;
+    require(columns() <= max_rank, "the runs have ", columns(), " columns, but the limit is ",
+            max_rank);
     for (Dense& block : blocks) block.setZero(block.rows(), block.cols() > 1 ? width() : 1);
     scales_.assign(scales_.size(), 1 / static_cast<float>(runs));
   }

@@ -71,12 +71,37 @@ TEST_CASE("a saved factorization gives the same bits, and a damaged one an error
   };
   CHECK_ERROR(load(text.substr(0, text.size() / 2)), "cut short");
   CHECK_ERROR(load("{\"format\": \"sca-model\"}"), "not a relational model");
-  CHECK_ERROR(changed("\"version\": 1", "\"version\": 2"),
-              "version 2, but this sca reads up to version 1");
+  CHECK_ERROR(changed("\"version\": 2", "\"version\": 3"),
+              "version 3, but this sca reads up to version 2");
   CHECK_ERROR(changed("\"rank\": 2", "\"rank\": 4000"), "must have 4010");
   CHECK_ERROR(changed("\"1\",", "\"0\","), "distinct");
   CHECK_ERROR(changed("\"mean\"", "\"other\""), "mean is missing");
   CHECK_ERROR(sca::io::save_relational_model(folder / "model", Model()), "not fitted");
+}
+
+TEST_CASE("a saved Bayesian model keeps its variances") {
+  Model model({.rank = 3, .method = GENERATE(Method::vb, Method::gibbs)});
+  Data data = tangle(Loss::gaussian, Unlisted::missing);
+  data.add("1", {"0", "0"}, 1e12);
+  model.fit(data, {.max_iterations = 30});
+  const std::string text = sca::io::detail::write_relational(model);
+  const Model loaded = sca::io::detail::parse_relational({"model", text});
+  CHECK(sca::io::detail::write_relational(loaded) == text);
+  for (const Ids& cell : {Ids{"0", "1", "2"}, Ids{"new", "1", "2"}}) {
+    CHECK(loaded.predict("4", cell).value == model.predict("4", cell).value);
+    CHECK(loaded.predict("4", cell).variance == model.predict("4", cell).variance.value());
+  }
+  const std::string noise = "\"noise\": [";
+  CHECK_ERROR(sca::io::detail::parse_relational(
+                  {"model", std::string(text).insert(text.find(noise) + noise.size(), "-")}),
+              "noise must be 0 or more");
+}
+
+TEST_CASE("a factorization of format version 1 still gives its predictions") {
+  const Model model =
+      sca::io::load_relational_model(SCA_TEST_DIR "/io/fixtures/relational_v1.json");
+  CHECK(near(model.predict("rates", {"b", "y"}).value, 8.174688, 1e-6));
+  CHECK(near(model.predict("trusts", {"a", "b"}).value, 0.963345, 1e-6));
 }
 
 }  // namespace relational_test
