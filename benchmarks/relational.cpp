@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "relational/bayesian.hpp"
 #include "relational/graphs.hpp"
 #include "relational/recommenders.hpp"
 #include "relational/timing.hpp"
@@ -43,8 +44,12 @@ int main(int count, char** words) try {
                 named<Method>(method_names, given[2]));
   } else if (table == "lastfm") {
     print_lastfm(data / "lastfm");
-  } else if (table == "filmtrust") {
-    print_filmtrust(data / "filmtrust");
+  } else if (table == "ratings") {
+    print_ratings(data / "filmtrust");
+  } else if (table == "ring") {
+    print_ring(named<Loss>(loss_names, given[1]), std::stol(given[2]), std::stol(given[3]));
+  } else if (table == "generated") {
+    print_generated(std::stoi(given[1]), std::stol(given[2]), std::stol(given[3]));
   } else if (table == "large") {
     print_large(std::stol(given[1]), std::stol(given[2]), named<Loss>(loss_names, given[3]),
                 named<Method>(method_names, given[4]));
@@ -53,7 +58,8 @@ int main(int count, char** words) try {
   } else {
     std::cerr << "usage: relational cells SET | rescal SET [own|logistic] | ranks SET [RIDGE "
                  "[EPOCHS]] |\n"
-                 "  zeros LOSS METHOD | lastfm | filmtrust | large SIDE ONES LOSS METHOD\n";
+                 "  zeros LOSS METHOD | lastfm | ratings | ring LOSS FEWEST MOST |\n"
+                 "  generated ARITY SIDE CELLS | large SIDE ONES LOSS METHOD\n";
     return 2;
   }
 } catch (const std::exception& error) {

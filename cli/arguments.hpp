@@ -43,6 +43,7 @@ struct Arguments {
   std::vector<std::string> relations, relation_headers, losses, unlisted, weights;
   std::string method, core;
   int private_rank = 0;
+  bool variance = false;
   std::optional<double> ridge;
   std::optional<int> max_iterations;
 

@@ -25,7 +25,6 @@ void add_cell_options(const Command& command, Arguments& given) {
                    "Rows of one id a type[, value]; may be repeated");
   command.repeated("--relation-header", given.relation_headers, "[NAME=]yes|no",
                    "Whether its first row is a header (default: find out)");
-  command.whole("--threads", given.threads, 0, "Threads to use (default: all)");
 }
 
 void add_factorize(CLI::App& program, Arguments& given) {
@@ -33,6 +32,7 @@ void add_factorize(CLI::App& program, Arguments& given) {
                         "Learn embeddings from links or ratings, with no features",
                         "--relation user:film=ratings.csv --model films.json");
   add_cell_options(command, given);
+  command.whole("--threads", given.threads, 0, "Threads to use (default: all)");
   command.repeated("--loss", given.losses, "[NAME=]LOSS",
                    one_of(relational::loss_names) + " (default: by the values)");
   command.repeated("--unlisted", given.unlisted, "[NAME=]missing|zero",
@@ -41,10 +41,11 @@ void add_factorize(CLI::App& program, Arguments& given) {
   command.text("--method", given.method, "METHOD",
                one_of(relational::method_names) + " (default: chosen)");
   command.text("--core", given.core, "CORE", one_of(relational::core_names) + " (default: chosen)");
-  command.whole("--rank", given.rank, 1, "Columns that all types share (default: by the core)");
+  command.whole("--rank", given.rank, 1, "Columns that all types share (default: chosen)");
   command.whole("--private-rank", given.private_rank, 0, "Columns of each relation's own");
   command.number("--ridge", given.ridge, "X", "On the factors (default: chosen)");
-  command.whole("--max-iterations", given.max_iterations, 1, "For each ridge that is tried");
+  command.whole("--max-iterations", given.max_iterations, 1,
+                "For each ridge that is tried, or of vb or gibbs");
   command.choice("--holdout", given.holdout, {"cells", "none"},
                  "What to validate on (default: cells)");
   command.whole("--seed", given.seed, std::uint64_t{0}, "For the random numbers (default: 0)");
@@ -56,6 +57,8 @@ void add_score(CLI::App& program, Arguments& given) {
                         "Predict cells from a factorization: ids,unseen,prediction",
                         "--model films.json --relation user:film=queries.csv");
   add_cell_options(command, given);
+  command.whole("--threads", given.threads, 0, "Threads to use (default: all)");
+  command->add_flag("--variance", given.variance, "Add the column variance, from vb or gibbs");
 }
 
 void add_query(CLI::App& program, Arguments& given) {

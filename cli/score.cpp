@@ -66,6 +66,8 @@ class Answers {
 void score(const Arguments& arguments) {
   const std::vector<RelationFile> files = relation_files(arguments);
   const relational::Model model = io::load_relational_model(arguments.model);
+  require(!arguments.variance || !model.uncertainty().variances.empty(),
+          "--variance needs a model from --method vb or gibbs");
   Answers answers(model);
   if (is_ntriples(arguments.triples)) {
     io::detail::for_each_ntriple(io::detail::read_file(arguments.triples.path),
@@ -98,12 +100,14 @@ void score(const Arguments& arguments) {
     header += (plain && !mixed ? type : "id") +
               (mixed || !plain || !once ? '_' + std::to_string(k + 1) : "") + ',';
   }
-  CsvWriter csv(header + "unseen,prediction", true);
+  CsvWriter csv(header + "unseen,prediction" + (arguments.variance ? ",variance" : ""), true);
   answers.for_each([&](std::string_view relation, relational::Ids ids, const auto& prediction) {
     ids.resize(width);
     if (mixed || files.empty()) ids.insert(ids.begin() + !mixed, relation);
     for (const std::string_view id : ids) csv.add(id);
-    csv.row(prediction.unseen, prediction.value);
+    arguments.variance
+        ? csv.row(prediction.unseen, prediction.value, prediction.variance.value_or(0))
+        : csv.row(prediction.unseen, prediction.value);
   });
   csv.finish();
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -10,6 +12,34 @@ namespace protocols {
 
 using namespace sca::relational;
 using sca::Index;
+
+/// RMSE, log-loss or half the deviance, by the loss of the first relation.
+inline double mean_loss(const Data& data, const std::vector<Prediction>& found) {
+  const Loss loss = data.schema().relations()[0].loss;
+  double sum = 0;
+  auto next = found.begin();
+  for (const Cells& cells : data.cells()) {
+    for (const float value : cells.values) {
+      const auto score = static_cast<float>(detail::score_for(loss, next++->value));
+      sum += detail::loss_of(loss, score, value);
+    }
+  }
+  sum /= static_cast<double>(found.size());
+  return loss == Loss::gaussian ? std::sqrt(2 * sum) : sum;
+}
+
+/// The share of values that lie in their 90% intervals.
+inline double coverage(const Data& data, const std::vector<Prediction>& found) {
+  double covered = 0;
+  auto next = found.begin();
+  for (const Cells& cells : data.cells()) {
+    for (const float value : cells.values) {
+      covered += std::abs(value - next->value) < 1.645 * std::sqrt(next->variance.value_or(0));
+      ++next;
+    }
+  }
+  return covered / static_cast<double>(found.size());
+}
 
 /// The talk's ring: five types, and a matrix between each and the next. Five columns are shared by
 /// all, and each matrix has two of its own. 40% of the cells are held out.
@@ -49,19 +79,15 @@ struct Ring {
 
   double loss(const Model& model) const { return mean_loss(test, model.predict(test)); }
 
-  /// RMSE, log-loss or half the deviance, by the loss of the first relation.
-  static double mean_loss(const Data& data, const std::vector<Prediction>& found) {
-    const Loss loss = data.schema().relations()[0].loss;
-    double sum = 0;
-    auto next = found.begin();
-    for (const Cells& cells : data.cells()) {
-      for (const float value : cells.values) {
-        const auto score = static_cast<float>(detail::score_for(loss, next++->value));
-        sum += detail::loss_of(loss, score, value);
-      }
+  /// How many of the true factors the report has, by which relations use them.
+  static int recovered(const FitReport& report) {
+    std::map<std::vector<std::string>, int> counts;
+    for (const Factor& factor : report.factors) ++counts[factor.relations];
+    int sum = 0;
+    for (const auto& [relations, count] : counts) {
+      sum += std::min(count, relations.size() == 1 ? own : relations.size() == size ? shared : 0);
     }
-    sum /= static_cast<double>(found.size());
-    return loss == Loss::gaussian ? std::sqrt(2 * sum) : sum;
+    return sum;
   }
 
  private:

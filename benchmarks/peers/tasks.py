@@ -28,9 +28,9 @@ class Task:
     side: Array = field(default_factory=lambda: np.empty((0, 3)))
 
 
-def deal(cells: Array) -> tuple[Array, Array, Array]:
+def deal(cells: Array, seed: int = 0) -> tuple[Array, Array, Array]:
     """Split 8 : 1 : 1 at random."""
-    tenth = np.random.default_rng(0).permutation(len(cells)) % 10
+    tenth = np.random.default_rng(seed).permutation(len(cells)) % 10
     return cells[tenth > 1], cells[tenth == 1], cells[tenth == 0]
 
 
@@ -76,7 +76,7 @@ def generated(_: Path) -> Task:
     return recommendation(*np.divmod(np.sort(cells), tastes * items_each))
 
 
-def filmtrust(data: Path) -> Task:
+def filmtrust(data: Path, seed: int = 0) -> Task:
     """Minus the RMSE of ratings, with who trusts whom on the side."""
     ratings = pd.read_csv(data / "filmtrust/ratings.txt", sep=" ", header=None)
     cells = ratings.groupby([0, 1], as_index=False).mean().to_numpy() - [1, 1, 0]
@@ -90,7 +90,7 @@ def filmtrust(data: Path) -> Task:
         return -float(np.sqrt(np.mean((found.clip(0.5, 4) - held[:, 2]) ** 2)))
 
     shape = (users, int(cells[:, 1].max()) + 1, int(trust[:, 1].max()) + 1)
-    return Task(shape, *deal(cells), error, trust)
+    return Task(shape, *deal(cells, seed), error, trust)
 
 
 def kinships(data: Path) -> Task:

@@ -169,12 +169,9 @@ class Sca:
                 self.say(f"relation r{k} a a 1 0 1 entities a", task.shape[0])
                 self.add(f"r{k}", task.train[task.train[:, 2] == k] * [1, 1, 0] + [0, 0, 1])
 
-    def __call__(self, task: Task, given: Settings) -> Fit:
-        """Fit, and read back the blocks: embeddings, then each relation's core, mean and biases."""
-        if self.loaded != (task.shape, given.weight):
-            self.load(task, given.weight)
-            self.loaded = (task.shape, given.weight)
-        self.say("fit", given.rank, given.ridge, given.iterations, self.folder / "factors")
+    def fit(self, method: str, rank: int, ridge: float, sweeps: int) -> tuple[float, list[Array]]:
+        """Return the seconds and the blocks: embeddings, then each core, mean and biases."""
+        self.say("fit", method, rank, ridge, sweeps, self.folder / "factors")
         assert self.process.stdout
         seconds = float(self.process.stdout.readline())
         rest, blocks = np.fromfile(self.folder / "factors", np.float32), []
@@ -182,6 +179,14 @@ class Sca:
             rows, columns = rest[:2].astype(int)
             blocks.append(rest[2 : 2 + rows * columns].reshape(rows, columns))
             rest = rest[2 + rows * columns :]
+        return seconds, blocks
+
+    def __call__(self, task: Task, given: Settings) -> Fit:
+        """Fit by alternating least squares."""
+        if self.loaded != (task.shape, given.weight):
+            self.load(task, given.weight)
+            self.loaded = (task.shape, given.weight)
+        seconds, blocks = self.fit("als", given.rank, given.ridge, given.iterations)
         a, b = blocks[:2]
         if len(task.shape) == 2:
             return seconds, lambda some: a[some] @ b.T

@@ -131,28 +131,4 @@ inline void print_lastfm(const Path& folder) {
   print_precision("With friends and artists' tags", split, options);
 }
 
-inline void print_filmtrust(const Path& folder) {
-  constexpr int splits = 3;
-  const auto print = [&](const char* name, const ModelOptions& options, const Ids& trust) {
-    Means squares;
-    double seconds = 0;
-    for (int seed = 0; seed < splits; ++seed) {
-      Split split(folder / "ratings.txt", {}, seed);
-      if (!trust.empty()) sca::io::read_relation(folder / "trust.txt", split.train, "trust", trust);
-      const std::vector<Prediction> found = split.fit(options, seconds).predict(split.test);
-      const Cells& cells = split.test.cells()[0];
-      for (Index e = 0; e < cells.size(); ++e) {
-        const double error = std::clamp(found[e].value, 0.5, 4.0) - cells.values[e];
-        squares.add(split.degrees.at(split.test.schema().ids(0)[cells[e][0]]), error * error);
-      }
-    }
-    std::printf("| %s | %.4f | %.4f | %.4f | %.1f |\n", name, std::sqrt(squares.all()),
-                std::sqrt(squares.rest()), std::sqrt(squares.few()), seconds / splits);
-  };
-  print("Biases alone", {.ridge = 1e9}, {});
-  print("Ratings alone", {}, {});
-  print("With trust, as user:trustee", {}, {"user", "trustee"});
-  print("With trust, as user:user", {}, {"user", "user"});
-}
-
 }  // namespace protocols

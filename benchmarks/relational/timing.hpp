@@ -34,9 +34,10 @@ inline void print_large(Index side, Index ones, Loss loss, Method method) {
               static_cast<double>(usage.ru_maxrss) * 1024 / 1e9);
 }
 
-/// Does what peers.py asks, a line at a time, so that it can time and score all tools alike:
+/// Does what peers/ asks, a line at a time, so that it can time and score all tools alike:
 ///   new | relation NAME TYPE TYPE ZEROS BIASES WEIGHT | entities TYPE COUNT
-///   cells NAME FILE (of float32 rows: two ids, value, weight) | fit RANK RIDGE ITERATIONS FILE
+///   cells NAME FILE (of float32 rows: two ids, value, weight) | fit METHOD RANK RIDGE ITERATIONS
+///   FILE
 /// A fit prints its seconds, and writes each block of factors as float32: rows, columns, values.
 inline void serve() {
   Data data;
@@ -63,8 +64,9 @@ inline void serve() {
     } else {
       int rank = 0, iterations = 0;
       double ridge = 0;
-      std::cin >> rank >> ridge >> iterations >> name;
-      Model model({.rank = rank, .method = Method::als, .ridge = ridge});
+      std::cin >> first >> rank >> ridge >> iterations >> name;
+      Model model(
+          {.rank = rank, .method = first == "als" ? Method::als : Method::gibbs, .ridge = ridge});
       const auto start = std::chrono::steady_clock::now();
       model.fit(data, {.threads = 1, .holdout = false, .max_iterations = iterations});
       const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;

@@ -32,6 +32,14 @@ TEST_CASE("factorize and score complete ratings") {
   CHECK(std::abs(std::stod(rows[1][3]) - 5) < 0.3);
   CHECK(std::abs(std::stod(rows[2][3]) - 1) < 0.3);
   CHECK(rows[3][2] == "1");
+  const auto spread = films.sca("score --variance --relation user:film=queries.csv").rows();
+  CHECK(spread[0].at(4) == "variance");
+  CHECK(std::stod(spread[3].at(4)) > 10 * std::stod(spread[1].at(4)));
+
+  const Outcome sparse = films.sca("factorize --relation user:film=ratings.csv --method vb");
+  CHECK(has(sparse.err, "Private to user:film: 1 factor."));
+  films.sca("factorize --relation user:film=ratings.csv --method als");
+  films.check_refused("score --model model --variance --relation user:film=queries.csv", "vb or");
 }
 
 TEST_CASE("factorize couples triples with a relation, and score keeps the queries' order") {

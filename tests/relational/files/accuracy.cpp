@@ -4,6 +4,7 @@
 
 #include "catch.hpp"
 #include "relational_protocols.hpp"
+#include "relational_ring.hpp"
 
 namespace protocols {
 
@@ -27,6 +28,24 @@ TEST_CASE("average precision on masked cells of Kinships, UMLS and Nations") {
   Model model;
   model.fit(folds.training(0, Loss::bernoulli, true), {.threads = 1, .max_iterations = 50});
   CHECK(folds.test(0, model).average_precision() >= least);
+}
+
+TEST_CASE("on FilmTrust the default matches tuned ALS, and its intervals cover") {
+  const Path folder = data_folder("filmtrust");
+  if (folder.empty()) return;
+  Data all, train, test;
+  sca::io::read_relation(folder / "ratings.txt", all, "y", {"user", "film"});
+  for (Data* part : {&train, &test}) part->add_relation("y", {"user", "film"});
+  const Cells cells = detail::merged(all.cells()[0]);
+  sca::Random random(0);
+  for (Index e = 0; e < cells.size(); ++e) {
+    const Ids ids{all.schema().ids(0)[cells[e][0]], all.schema().ids(1)[cells[e][1]]};
+    (random.below(5) > 0 ? train : test).add("y", ids, cells.values[e]);
+  }
+  Model untuned, als({.method = Method::als});
+  for (Model* model : {&untuned, &als}) model->fit(train, {.threads = 1});
+  CHECK(mean_loss(test, untuned.predict(test)) <= mean_loss(test, als.predict(test)));
+  CHECK(std::abs(coverage(test, untuned.predict(test)) - 0.9) < 0.03);
 }
 
 TEST_CASE("RESCAL reaches its published area on Kinships") {
