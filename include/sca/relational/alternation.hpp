@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "sca/relational/row_sweep.hpp"
@@ -13,21 +14,22 @@ namespace sca::relational::detail {
 /// Poisson zeros under their bound, never rises.
 class Alternation {
  public:
-  Alternation(const Problem& problem, Factors& factors, bool fill)
+  Alternation(const Problem& problem, Factors& factors, Sweeps kind)
       : problem_(problem),
         factors_(factors),
         groups_(factors, group_count(factors)),
         zeros_(factors.relations()),
         coupled_(factors.types()) {
     for (int type = 0; type < factors.types(); ++type) {
-      sweeps_.emplace_back(problem, factors, type, fill);
+      sweeps_.emplace_back(problem, factors, type, kind);
       for (int r = 0; r < factors.relations(); ++r) {
         if (std::ranges::count(factors.relation(r).types, type) > 1) coupled_[type] = true;
       }
     }
   }
 
-  void run(const Watcher& watcher) {
+  /// With `momentum`, each sweep starts past the last by this share of its move, unless that harms.
+  void run(const Watcher& watcher, float momentum = 0) {
     [[maybe_unused]] const FlushDenormals flush;
     const bool any_coupled = std::ranges::count(coupled_, true) > 0;
     double value = evaluate();
@@ -35,16 +37,24 @@ class Alternation {
     move_cores();
     // Rows that meet in one cell move at once, and may overshoot together.
     float share = 0.75F;
+    Factors earlier;
     for (int iteration = 0; share > 1e-3F; ++iteration) {
-      const Factors before = any_coupled ? factors_ : Factors();
-      sweep(share, iteration == 0 ? 1 : over_relaxation);
+      Factors before = any_coupled || momentum > 0 ? factors_ : Factors();
+      const bool pushed = !earlier.blocks.empty();
+      for (std::size_t b = 0; b < earlier.blocks.size(); ++b) {
+        factors_.blocks[b] += momentum * (before.blocks[b] - earlier.blocks[b]);
+      }
+      sweep(share, iteration == 0 ? 1 : over_relaxation - momentum / 4);
       const double next = evaluate();
-      if (any_coupled && !(next <= value)) {
-        factors_ = before;
+      // Near the optimum a gain is smaller than the rounding of the objective.
+      if ((any_coupled || pushed) && !(next <= value * (momentum > 0 ? 1 + 1e-7 : 1))) {
+        factors_ = std::move(before);
+        earlier = {};
         evaluate();
-        share /= 2;
+        if (!pushed) share /= 2;
         continue;
       }
+      if (momentum > 0) earlier = std::move(before);
       value = groups_.count > 1 && iteration % 4 == 0 ? regroup(next) : next;
       if (!watcher(factors_, value)) return;
     }
@@ -52,6 +62,7 @@ class Alternation {
 
  private:
   /// Stepping past each row's least halves the sweeps. Up to 1.5, the objective still falls.
+  /// Momentum does part of that job.
   static constexpr float over_relaxation = 1.4F;
 
   static bool bounded(const Relation& relation) {

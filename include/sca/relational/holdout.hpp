@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "sca/relational/objective.hpp"
@@ -14,8 +15,9 @@ namespace sca::relational::detail {
 class Holdout {
  public:
   /// A tenth of the observed `cells`, up to a number that is enough to choose by. Too few to tell
-  /// ridges apart give none at all.
-  static std::vector<Cells> draw(const std::vector<Cells>& cells, bool softmax, Random& random) {
+  /// ridges apart give none at all. `cells` are merged.
+  static std::vector<Cells> draw(const Factors& shape, const std::vector<Cells>& cells,
+                                 bool softmax, Random& random) {
     double total = 0;
     for (const Cells& some : cells) {
       total += static_cast<double>(some.size() - std::ranges::count(some.weights, 0.0F));
@@ -23,11 +25,17 @@ class Holdout {
     // Ranking a link scores every entity.
     const double share = total < 100 ? 0 : std::min(0.1, (softmax ? 2e3 : 1e5) / total);
     std::vector<Cells> held;
-    for (const Cells& some : cells) {
-      held.push_back({some.arity});
+    for (int r = 0; r < shape.relations(); ++r) {
+      const Cells& some = cells[r];
+      const bool pairs = symmetric(shape.relation(r), some);
+      Cells drawn{some.arity};
       for (Index e = 0; e < some.size(); ++e) {
-        if (some.weights[e] > 0 && random.uniform() < share) held.back().add(some, e);
+        if (some.weights[e] == 0 || (pairs && some[e][0] > some[e][1])) continue;
+        if (random.uniform() >= share) continue;
+        drawn.add(some, e);
+        if (pairs && some[e][0] < some[e][1]) drawn.add(some, mirror_of(some, e));
       }
+      held.push_back(merged(std::move(drawn)));
     }
     return held;
   }
@@ -68,6 +76,25 @@ class Holdout {
   }
 
  private:
+  /// Where the mirror image of cell e is among the sorted cells of a matrix, or -1.
+  static Index mirror_of(const Cells& cells, Index e) {
+    const std::int32_t mirror[] = {cells[e][1], cells[e][0]};
+    const auto [at, end] = find_cells(cells, mirror, 2);
+    return at < end ? at : -1;
+  }
+
+  /// Whether each observed cell is also observed the other way, with the same value. A held cell's
+  /// mirror image would then give it away, so the two are held together.
+  static bool symmetric(const Relation& relation, const Cells& cells) {
+    if (relation.arity() != 2 || relation.types[0] != relation.types[1]) return false;
+    for (Index e = 0; e < cells.size(); ++e) {
+      if (cells.weights[e] == 0) continue;
+      const Index at = mirror_of(cells, e);
+      if (at < 0 || cells.weights[at] == 0 || cells.values[at] != cells.values[e]) return false;
+    }
+    return true;
+  }
+
   /// Links alone would favour a model that says yes to everything. So unless the held cells have
   /// zeros of their own, they get the same share of the unlisted ones, or a weighted sample of it.
   void add_zeros(const Factors& shape, int r, const Cells& listed, Random& random) {
@@ -79,13 +106,16 @@ class Holdout {
     // Held zeros that did not come from the listed cells were chosen to stand for the unlisted.
     if (links == 0 || (!lists_zeros && std::ranges::count(held.values, 0.0F) > 0)) return;
     const double wanted = all_cells(shape, r) * links / std::max<double>(observed, links);
+    const int ways = symmetric(shape.relation(r), listed) ? 2 : 1;
     const auto draws = static_cast<Index>(std::min(wanted, most_for_each_link * links));
     Cells zeros = held;
     Positions cell(listed.arity);
-    for (Index k = 0; k < draws; ++k) {
+    for (Index k = 0; k < draws; k += ways) {
       for (int m = 0; m < listed.arity; ++m) cell[m] = random.below(shape.entities(r, m));
-      if (contains(listed, cell.data()) || contains(held, cell.data())) continue;
-      zeros.add(cell.data(), 0, static_cast<float>(wanted / static_cast<double>(draws)));
+      for (int way = 0; way < ways; ++way, std::swap(cell[0], cell[1])) {
+        if (contains(listed, cell.data()) || contains(held, cell.data())) continue;
+        zeros.add(cell.data(), 0, static_cast<float>(wanted / static_cast<double>(draws)));
+      }
     }
     held = merged(std::move(zeros));
   }

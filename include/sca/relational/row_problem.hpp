@@ -36,7 +36,7 @@ class RowProblem {
   std::vector<float> slopes, curvatures;
   std::vector<float> changes;  ///< f_e'd, after solve.
 
-  explicit RowProblem(Index width) : width_(width), work_(6, width) {}
+  explicit RowProblem(Index width) : width_(width), work_(7, width) {}
 
   float* gradient() { return row(work_, 0); }
   const float* step() const { return row(work_, 1); }
@@ -56,19 +56,54 @@ class RowProblem {
   /// No steps at all says that the shared part is the whole Hessian.
   SCA_FLATTEN void solve(const Dense& inverse, int steps) {
     const Index w = width_;
-    float* residual = gradient();
-    float *d = row(work_, 1), *z = row(work_, 2), *p = row(work_, 3);
-    float *shared_p = row(work_, 4), *q = row(work_, 5);
-    add_rows(slopes.data(), features.data(), cells_, residual, w);
+    add_rows(slopes.data(), features.data(), cells_, gradient(), w);
     if (steps == 0) {
-      add_rows(residual, inverse.data(), w, z, w);
+      float *d = row(work_, 1), *z = row(work_, 2);
+      add_rows(gradient(), inverse.data(), w, z, w);
       add_scaled(-1, z, d, w);
       for (Index e = 0; e < cells_; ++e) changes[e] = dot(&features[e * w], d, w);
     }
-    float first = 0, previous = 0;
-    for (int k = 0; k < steps; ++k) {
+    conjugate(steps, [&](const float* residual, float* z) {
       std::fill_n(z, w, 0.0F);
       add_rows(residual, inverse.data(), w, z, w);
+      return residual;
+    });
+  }
+
+  /// One such step, where the shared part is just a `ridge` above 0. It is preconditioned by the
+  /// Hessian's diagonal, which costs no width^2 and is close if the columns are principal axes.
+  SCA_FLATTEN void solve_aligned(float ridge) {
+    const Index w = width_;
+    float *diagonal = row(work_, 6), *shared_z = row(work_, 5);
+    for (Index k = 0; k < w; k += lane_count) {
+      Lanes<float> slope = lanes(gradient() + k), bend = Lanes<float>::Constant(ridge);
+      for (Index e = 0; e < cells_; ++e) {
+        slope += slopes[e] * lanes(&features[e * w + k]);
+        bend += curvatures[e] * lanes(&features[e * w + k]).square();
+      }
+      lanes(gradient() + k) = slope;
+      lanes(diagonal + k) = bend;
+    }
+    conjugate(1, [&](const float* residual, float* z) {
+      for (Index k = 0; k < w; k += lane_count) {
+        lanes(z + k) = lanes(residual + k) / lanes(diagonal + k);
+        lanes(shared_z + k) = ridge * lanes(z + k);
+      }
+      return shared_z;
+    });
+  }
+
+ private:
+  /// `precondition` turns a residual into z, and returns the shared part of the Hessian times z.
+  template <class Precondition>
+  void conjugate(int steps, const Precondition& precondition) {
+    const Index w = width_;
+    float* residual = gradient();
+    float *d = row(work_, 1), *z = row(work_, 2), *p = row(work_, 3);
+    float *shared_p = row(work_, 4), *q = row(work_, 5);
+    float first = 0, previous = 0;
+    for (int k = 0; k < steps; ++k) {
+      const float* shared_z = precondition(residual, z);
       const float size = dot(residual, z, w);
       if (k == 0) first = size;
       if (!(size > 1e-6F * first)) return;
@@ -76,7 +111,7 @@ class RowProblem {
       previous = size;
       for (Index j = 0; j < w; j += lane_count) {
         lanes(p + j) = lanes(z + j) + beta * lanes(p + j);
-        lanes(shared_p + j) = lanes(residual + j) + beta * lanes(shared_p + j);
+        lanes(shared_p + j) = lanes(shared_z + j) + beta * lanes(shared_p + j);
       }
       float bend = dot(p, shared_p, w);
       for (Index e = 0; e < cells_; ++e) {
@@ -95,7 +130,6 @@ class RowProblem {
     }
   }
 
- private:
   Index width_;
   Index cells_ = 0;
   Dense work_;

@@ -8,19 +8,29 @@
 
 namespace sca::relational::detail {
 
+enum class Sweeps {
+  plain,
+  /// Every cell of a relation, listed or not, is given its greatest curvature, which is EM's
+  /// filling in by the present scores.
+  filled,
+  aligned,  ///< For a ridge above 0, and columns that lie near their principal axes.
+};
+
 /// Moves all rows of one type, and their biases, to the least of the parabolas that lie over the
 /// loss with everything else held. The rows do not see each other's moves, so any thread may
 /// take any row.
 class RowSweep {
  public:
-  /// With `fill`, every cell of a relation, listed or not, is given its greatest curvature, which
-  /// is EM's filling in by the present scores.
-  RowSweep(const Problem& problem, const Factors& factors, int type, bool fill)
-      : problem_(problem), type_(type), fill_(fill) {
+  RowSweep(const Problem& problem, const Factors& factors, int type, Sweeps kind)
+      : problem_(problem),
+        type_(type),
+        fill_(kind == Sweeps::filled),
+        aligned_(kind == Sweeps::aligned) {
     for (int r = 0; r < factors.relations(); ++r) {
       for (int mode = 0; mode < factors.relation(r).arity(); ++mode) {
         if (factors.relation(r).types[mode] != type) continue;
         uses_.push_back({r, mode, CellsByMode(problem.cells[r], mode, factors.entities(r, mode))});
+        aligned_ = aligned_ && factors.relation(r).unlisted == Unlisted::missing;
       }
     }
   }
@@ -60,6 +70,7 @@ class RowSweep {
     }
     Shared shared{groups, partners, {}, {}, share};
     for (const Eigen::ArrayXXd& sum : sums) {
+      if (aligned_) break;
       shared.zeros_and_ridge.emplace_back(sum.transpose().cast<float>());
       shared.inverses.push_back(shared_inverse(fill_ ? filled : sum, mask));
     }
@@ -156,7 +167,9 @@ class RowSweep {
     parabola.reset(count);
 
     float* u = row(factors.blocks[type_], i);
-    add_rows(u, shared.zeros_and_ridge[group].data(), width, parabola.gradient(), width);
+    const auto ridge = static_cast<float>(problem_.ridge);
+    aligned_ ? add_scaled(ridge, u, parabola.gradient(), width)
+             : add_rows(u, shared.zeros_and_ridge[group].data(), width, parabola.gradient(), width);
     for (Index k = 0, first = 0; k < std::ssize(uses_); first += cells_of(uses_[k++])) {
       const Partners& partners = shared.partners[k];
       list_cells(factors, shared.groups, uses_[k], partners, i, first, parabola);
@@ -165,7 +178,8 @@ class RowSweep {
       add_scaled(bias, partners.by_group[group].f.data(), parabola.gradient(), width);
       add_scaled(1, partners.by_group[group].fo.data(), parabola.gradient(), width);
     }
-    parabola.solve(shared.inverses[group], fill_ ? 0 : conjugate_steps);
+    aligned_ ? parabola.solve_aligned(ridge)
+             : parabola.solve(shared.inverses[group], fill_ ? 0 : conjugate_steps);
 
     for (Index k = 0, first = 0; k < std::ssize(uses_); first += cells_of(uses_[k++])) {
       if (!factors.relation(uses_[k].r).biases) continue;
@@ -188,7 +202,7 @@ class RowSweep {
 
   const Problem& problem_;
   int type_;
-  bool fill_;
+  bool fill_, aligned_;
   std::vector<Use> uses_;
 };
 

@@ -4,15 +4,16 @@
 #include <cmath>
 #include <limits>
 #include <optional>
-#include <sstream>
 #include <utility>
 #include <vector>
 
 #include "sca/relational/alternation.hpp"
+#include "sca/relational/convex/path.hpp"
 #include "sca/relational/descent.hpp"
 #include "sca/relational/holdout.hpp"
 #include "sca/relational/minibatches.hpp"
 #include "sca/relational/start.hpp"
+#include "sca/relational/trial.hpp"
 
 namespace sca::relational::detail {
 
@@ -23,7 +24,8 @@ class Selection {
       : data_(data),
         options_(options),
         monitor_(options.progress),
-        chosen_(with_defaults(wanted, data.schema())),
+        chosen_(wanted.method == Method::convex ? convex_defaults(wanted, data.schema())
+                                                : with_defaults(wanted, data.schema())),
         softmax_(chosen_.method == Method::softmax),
         shape_(data.schema(), chosen_) {
     for (const Cells& cells : data.cells()) cells_.push_back(merged(cells));
@@ -31,6 +33,7 @@ class Selection {
 
   std::pair<Factors, FitReport> run() {
     const bool given = !options_.validation.cells().empty();
+    const bool convex = chosen_.method == Method::convex;
     std::optional<Holdout> holdout;
     Random random(options_.seed + 1);
     if (given) {
@@ -38,42 +41,33 @@ class Selection {
       for (Cells& cells : held) cells = merged(observed(cells));
       holdout.emplace(shape_, cells_, std::move(held), softmax_, random);
       require(!holdout->empty(), "no cell of the validation set has a weight and only known ids");
-    } else if (options_.holdout) {
-      holdout.emplace(shape_, cells_, Holdout::draw(judged(), softmax_, random), softmax_, random);
+    } else if (options_.holdout && !(convex && chosen_.ridge)) {
+      holdout.emplace(shape_, cells_, Holdout::draw(shape_, judged(), softmax_, random), softmax_,
+                      random);
       if (holdout->empty()) holdout.reset();
     }
     scale_ = softmax_ ? 1 : score_scale(shape_, given ? holdout->training() : cells_);
     // Data too small for a holdout would keep no factors under the usual ridge.
     const double usual = (softmax_ ? 0.03 : 3 * scale_) / (options_.holdout && !holdout ? 10 : 1);
     const double ridge = chosen_.ridge.value_or(usual);
-    const int limit = options_.max_iterations.value_or(habits().iterations);
 
-    Trial best = holdout ? search(*holdout, ridge, limit) : Trial{{ridge, limit}};
+    Trial best = convex ? ConvexPath(data_.schema(), chosen_, options_, monitor_, report_)
+                              .run(given ? holdout->training() : cells_, holdout, ridge)
+                        : tune(holdout, given, ridge);
     if (holdout) report_.validation_loss = best.validation_loss;
-    if (!given && !monitor_.cancelled()) {
-      monitor_.begin("training on all cells", 1);
-      Trial all = train(cells_, nullptr, best.ridge, best.iterations);
-      if (holdout) all.stop = best.stop;
-      if (!holdout || !monitor_.cancelled()) best = std::move(all);
-    }
     for (const Dense& block : best.factors.blocks) {
       require(block.allFinite(), "the fit overflowed: scale the values and weights towards 1");
     }
     report_.stop = monitor_.cancelled() ? StopReason::cancelled : best.stop;
     report_.chosen = chosen_;
     report_.chosen.ridge = best.ridge;
+    if (convex) report_.chosen.rank = static_cast<int>(best.factors.columns());
     report_.history = std::move(best.history);
     report_.seconds = monitor_.seconds();
     return {std::move(best.factors), std::move(report_)};
   }
 
  private:
-  struct Trial : Candidate {
-    Factors factors{};
-    std::vector<double> history{};
-    StopReason stop = StopReason::converged;
-  };
-
   struct Habits {
     int iterations;
     int patience;  ///< The iterations over which a gain, in training or validation, must show.
@@ -96,6 +90,20 @@ class Selection {
     return cells;
   }
 
+  /// Searches on the holdout, and then trains on all cells unless the user has `given` it.
+  Trial tune(const std::optional<Holdout>& holdout, bool given, double ridge) {
+    const int limit = options_.max_iterations.value_or(habits().iterations);
+    Trial best = holdout ? search(*holdout, ridge, limit) : Trial{{ridge, limit}};
+    if (given || monitor_.cancelled()) return best;
+    begin_last_trial(monitor_);
+    Trial all = train(cells_, nullptr, best.ridge, best.iterations);
+    if (!holdout) return all;
+    if (monitor_.cancelled()) return best;
+    all.stop = best.stop;
+    all.validation_loss = best.validation_loss;
+    return all;
+  }
+
   /// Walks the ridge by factors of 3 while that helps, then tries between the best and the better
   /// of its neighbours.
   Trial search(const Holdout& holdout, double ridge, int limit) {
@@ -103,11 +111,7 @@ class Selection {
     std::optional<Trial> best;
     const auto attempt = [&](double value) {
       if (monitor_.cancelled()) return std::numeric_limits<double>::infinity();
-      const auto tried = static_cast<double>(report_.candidates.size());
-      std::ostringstream stage;
-      stage.precision(3);
-      stage << "trying ridge " << value;
-      monitor_.begin(stage.str(), 0.85 * (1 - std::pow(0.65, tried + 1)));
+      begin_trial(monitor_, value, report_);
       Trial trial = train(holdout.training(), &holdout, value, limit);
       const double loss = report_.candidates.emplace_back(trial).validation_loss;
       if (!best || loss < best->validation_loss) best = std::move(trial);
@@ -170,7 +174,8 @@ class Selection {
     if (method == Method::lbfgs) {
       descend(problem, factors, watcher);
     } else if (method == Method::als || method == Method::em) {
-      Alternation(problem, factors, method == Method::em).run(watcher);
+      Alternation(problem, factors, method == Method::em ? Sweeps::filled : Sweeps::plain)
+          .run(watcher);
     } else {
       Minibatches(problem, factors, softmax_, unit, random).run(watcher);
     }

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "sca/relational/convex/admm.hpp"
+#include "sca/relational/convex/scope.hpp"
+#include "sca/relational/holdout.hpp"
+#include "sca/relational/trial.hpp"
+
+namespace sca::relational::detail {
+
+/// One convex fit. A small ridge means a high rank and a slow solve, so the search comes down from
+/// the ridge that leaves rank 0, in short steps that each start from the last solution.
+class ConvexPath {
+ public:
+  /// This writes the candidates and the certificate into `report`.
+  ConvexPath(const Schema& schema, const ModelOptions& chosen, const FitOptions& options,
+             Monitor& monitor, FitReport& report)
+      : chosen_(chosen), options_(options), monitor_(monitor), report_(report) {
+    if (schema.relations()[0].arity() > 2) {
+      solver_ = std::make_unique<Admm>(schema, options.threads);
+    } else {
+      solver_ = std::make_unique<Growth>(schema, *chosen.rank, options);
+    }
+  }
+
+  /// Ends on `cells`, at `ridge` unless there is a holdout to choose one on.
+  Trial run(const std::vector<Cells>& cells, const std::optional<Holdout>& holdout, double ridge) {
+    std::optional<Trial> best;
+    if (holdout && !chosen_.ridge) {
+      best = search(*holdout);
+      if (monitor_.cancelled()) return std::move(*best);
+      ridge = best->ridge;
+    }
+    begin_last_trial(monitor_);
+    solver_->use(cells);
+    Trial last = solve(ridge, Certificate::tolerance, report_.certificate.emplace());
+    if (holdout) {
+      last.validation_loss =
+          best ? best->validation_loss : holdout->loss(last.factors, options_.threads);
+    }
+    return last;
+  }
+
+ private:
+  Trial search(const Holdout& holdout) {
+    constexpr double factor = 1.5;
+    constexpr int longest_walk = 24;
+    // The gap falls as the error does, but the objective as its square, so this is close enough.
+    constexpr double tolerance = 2e-2;
+    std::optional<Trial> best;
+    Certificate certificate;
+    const auto attempt = [&](double ridge) {
+      begin_trial(monitor_, ridge, report_);
+      Trial trial = solve(ridge, tolerance, certificate);
+      trial.validation_loss = holdout.loss(trial.factors, options_.threads);
+      const double loss = report_.candidates.emplace_back(trial).validation_loss;
+      if (!best || loss < best->validation_loss) best = std::move(trial);
+      return loss;
+    };
+    solver_->use(holdout.training());
+    const double critical = solver_->critical_ridge();
+    // Values that the mean explains leave no ridge to prefer.
+    double ridge = critical > 1e-20 ? std::min(critical, 1e18) : 1;
+    double behind = std::numeric_limits<double>::infinity(), here = attempt(ridge);
+    for (int steps = 0; steps < longest_walk && !monitor_.cancelled(); ++steps) {
+      const double ahead = attempt(ridge / factor);
+      // Until the first columns have grown, the loss is all but level.
+      const bool level = certificate.ranks[0] <= 1 && ahead < here * (1 + 1e-3);
+      if (ahead >= here * (1 - 1e-4) && !level) {
+        if (!monitor_.cancelled()) attempt(ridge * std::pow(factor, ahead < behind ? -0.5 : 0.5));
+        break;
+      }
+      behind = std::exchange(here, ahead);
+      ridge /= factor;
+    }
+    return std::move(*best);
+  }
+
+  Trial solve(double ridge, double tolerance, Certificate& certificate) {
+    const int limit = options_.max_iterations.value_or(2000);
+    Trial trial{{ridge}};
+    auto solution = solver_->solve(ridge, tolerance, [&](double value) {
+      trial.history.push_back(value);
+      monitor_.count_evaluation();
+      ++trial.iterations;
+      return monitor_.proceed(value) && trial.iterations < limit;
+    });
+    certificate = std::move(solution.certificate);
+    trial.history.back() = certificate.objective;
+    trial.factors = std::move(solution.factors);
+    if (!certificate.closed(tolerance)) trial.stop = StopReason::iteration_limit;
+    return trial;
+  }
+
+  const ModelOptions& chosen_;
+  const FitOptions& options_;
+  Monitor& monitor_;
+  FitReport& report_;
+  std::unique_ptr<ConvexSolver> solver_;
+};
+
+}  // namespace sca::relational::detail
