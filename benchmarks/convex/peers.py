@@ -24,7 +24,7 @@ def from_file(path: Path, types: tuple[str, ...]) -> Relation:
 def soft_impute(relation: Relation, ridge: float, rank: int, target: float) -> tuple[float, int]:
     """The seconds and steps to reach the objective `target`, with no need to prove it.
 
-    This is accelerated inexact soft-impute (Yao and Kwok): Nesterov's momentum with restarts, and
+    This is accelerated inexact soft-impute: Nesterov's momentum with restarts, and
     one warm step of subspace iteration on the sparse plus low-rank matrix in place of an SVD.
     """
     start = time.perf_counter()
@@ -92,13 +92,12 @@ def compare(program: str, relation: Relation) -> None:
     least = objective([train], ridge, fit)
     print(f"| Its proven gap, {fit.gap / least:.0e} of the objective | | | | |")
     # The peer is told the rank and the optimum, and proves nothing. So we also stop unproven.
-    for excess in (1e-4, 1e-6):
-        target = least * (1 + excess)
-        for sweeps in (int(6 * 1.25**k) for k in range(20)):
-            options = {"method": "convex", "ridge": ridge, "max-iterations": sweeps}
-            early = factorize(program, [train], **options)
-            if objective([train], ridge, early) <= target:
-                print(f"| `convex` to {excess:.0e}, {sweeps} sweeps | | | | {early.seconds} |")
-                break
-        seconds, steps = soft_impute(train, ridge, fit.model["rank"] + 5, target)
-        print(f"| Soft-impute to {excess:.0e}, {steps} steps | | | | {seconds:.3g} |", flush=True)
+    target = least * (1 + 1e-4)
+    for sweeps in (int(6 * 1.25**k) for k in range(20)):
+        options = {"method": "convex", "ridge": ridge, "max-iterations": sweeps}
+        early = factorize(program, [train], **options)
+        if objective([train], ridge, early) <= target:
+            print(f"| `convex` to 1e-4, {sweeps} sweeps | | | | {early.seconds} |")
+            break
+    seconds, steps = soft_impute(train, ridge, fit.model["rank"] + 5, target)
+    print(f"| Soft-impute to 1e-4, {steps} steps | | | | {seconds:.3g} |")

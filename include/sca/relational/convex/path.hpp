@@ -51,7 +51,8 @@ class ConvexPath {
  private:
   Trial search(const Holdout& holdout) {
     constexpr double factor = 1.5;
-    constexpr int longest_walk = 24;
+    // Much further down, residuals are too near the rounding of float factors to prove anything.
+    constexpr int longest_walk = 18;
     // The gap falls as the error does, but the objective as its square, so this is close enough.
     constexpr double tolerance = 2e-2;
     std::optional<Trial> best;
