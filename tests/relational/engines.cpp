@@ -83,10 +83,10 @@ TEST_CASE("the defaults complete a noisy matrix, whatever its scale") {
   const double scale = GENERATE(1e-3, 1e4);
   const MatrixXd truth = scale * low_rank(50, 40, 2, random);
   const MatrixXd seen = random_mask(50, 40, 0.5, random);
-  Model model({.rank = 8});
+  Model model({.rank = 8, .method = GENERATE(std::optional<Method>(), std::optional(Method::als))});
   const FitReport report =
       model.fit(matrix_data(truth + 0.5 * scale * random.normal(50, 40), {}, seen));
-  CHECK(report.candidates.size() >= 4);
+  CHECK((report.candidates.size() >= 4) == (report.chosen.method == Method::als));
   CHECK((predicted(model, 50, 40) - truth).norm() < 0.3 * truth.norm());
 }
 

@@ -31,7 +31,8 @@ inline std::optional<Method> bayesian_default(const Data& data, const ModelOptio
     (network ? side_links : values) += data.cells()[r].size();
     counts = counts || relation.loss == Loss::poisson;
   }
-  if (side_links > values) return {};
+  // On a few dozen cells, the priors switch off columns that a light ridge would keep.
+  if (side_links > values || values < 100) return {};
   return counts ? Method::vb : Method::gibbs;
 }
 

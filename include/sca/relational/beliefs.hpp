@@ -89,6 +89,7 @@ class Beliefs {
 
   /// Moves every row, with its biases. VB takes `share` of the step to a row's mean.
   void sweep(float share = 1) {
+    if (sampling_) recentre(true);
     for (Index block = 0; block < std::ssize(uses_); ++block) {
       if (uses_[block].empty()) continue;
       // Rows that meet in a cell must move in turn.
@@ -104,11 +105,7 @@ class Beliefs {
             move_rows(block, from, from + count, in_turn ? 1 : lane_count, share, random);
           });
     }
-    for (int r = 0; r < factors.relations(); ++r) {
-      for (int mode = 0; mode < sites_[r].arity && factors.relation(r).biases; ++mode) {
-        recentre(r, mode);
-      }
-    }
+    recentre(false);
   }
 
  private:
@@ -235,17 +232,22 @@ class Beliefs {
     }
   }
 
-  /// The mean has a flat prior, so it takes over what the biases have in common.
-  void recentre(int r, int mode) {
-    Dense& biases = factors.bias(r, mode);
-    const float precision = precisions[factors.bias_block(r, mode)](0) * biases.size();
-    float common = biases.mean();
-    if (sampling_) common += static_cast<float>(random_.normal()) / std::sqrt(precision);
-    biases.array() -= common;
-    factors.mean(r) += common;
-    if (!sampling_) return;
-    centres.bias(r, mode).array() -= common;
-    centres.mean(r) = factors.mean(r);
+  /// The mean has a flat prior, so it takes over what the biases have in common. Rows must be drawn
+  /// given a `drawn` mean, but between sweeps that would only blur the biases.
+  void recentre(bool drawn) {
+    for (int r = 0; r < factors.relations(); ++r) {
+      for (int mode = 0; mode < sites_[r].arity && factors.relation(r).biases; ++mode) {
+        Dense& biases = factors.bias(r, mode);
+        const float precision = precisions[factors.bias_block(r, mode)](0) * biases.size();
+        float common = biases.mean();
+        if (drawn) common += static_cast<float>(random_.normal()) / std::sqrt(precision);
+        biases.array() -= common;
+        factors.mean(r) += common;
+        if (!sampling_) continue;
+        centres.bias(r, mode).array() -= common;
+        centres.mean(r) = factors.mean(r);
+      }
+    }
   }
 
   bool sampling_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -14,7 +15,7 @@ namespace sca::relational::detail {
 /// that one prior suits any units.
 class Evidence {
  public:
-  static constexpr double max_listed_zeros = 2e7;
+  static constexpr Index max_listed_zeros = 20'000'000;
 
   std::vector<Cells> cells;
   std::vector<float> means;  ///< Where each relation's mean starts.
@@ -23,14 +24,13 @@ class Evidence {
       : units_(shape.relations(), 1), offsets_(shape.relations()), weights_(shape.relations(), 1) {
     double greatest = 0;
     for (int r = 0; r < shape.relations(); ++r) {
-      const Cells listed = merged(data.cells()[r]);
+      Cells listed = merged(data.cells()[r]);
       const Spread spread(shape, r, listed);
       const Loss loss = shape.relation(r).loss;
-      Cells all = observed(listed);
       if (shape.relation(r).unlisted == Unlisted::zero) {
-        add_zeros(shape, r, data.schema().relation_names()[r], listed, all, random);
+        listed = with_zeros(shape, r, data.schema().relation_names()[r], listed, random);
       }
-      cells.push_back(without_loops(shape.relation(r), all));
+      cells.push_back(without_loops(shape.relation(r), observed(listed)));
       const double mean = shape.relation(r).biases ? score_for(loss, spread.mean) : 0;
       means.push_back(static_cast<float>(mean - offsets_[r]));
       if (loss != Loss::gaussian) continue;
@@ -73,33 +73,31 @@ class Evidence {
  private:
   /// Of a network's zeros a sample is enough: that only shifts the log-odds, by the log of its
   /// rate.
-  void add_zeros(const Factors& shape, int r, const std::string& name, const Cells& listed,
-                 Cells& all, Random& random) {
+  Cells with_zeros(const Factors& shape, int r, const std::string& name, const Cells& listed,
+                   Random& random) {
     const double total = all_cells(shape, r), links = static_cast<double>(listed.size());
-    const bool sampled = shape.relation(r).loss == Loss::bernoulli;
-    require(sampled || total - links <= max_listed_zeros, '"', name, "\" has ", total - links,
-            " unlisted zeros, but vb and gibbs take at most ", max_listed_zeros,
-            " unless the loss is bernoulli: use als");
-    const double rate = sampled && total > 1e5 ? std::min((10 * links + 1e3) / total, 1.0) : 1;
+    const double rate = (10 * links + 1e3) / total;
+    if (shape.relation(r).loss != Loss::bernoulli || total <= 1e5 || rate >= 1) {
+      require(shape.relation(r).loss == Loss::bernoulli || total - links <= max_listed_zeros, '"',
+              name, "\" has ", std::llround(std::min(total - links, 1e18)),
+              " unlisted zeros, but vb and gibbs take at most ", max_listed_zeros,
+              " unless the loss is bernoulli: use als");
+      return every_cell(shape, r, listed);
+    }
     offsets_[r] = std::log(rate);
-    if (rate < 1) {
-      // Listed zeros are thinned alike, by their weight, so that the shift is the same in all
-      // cells.
-      for (Index e = 0; e < all.size(); ++e) {
-        const double kept = all.values[e] + rate * (1 - all.values[e]);
-        all.values[e] = static_cast<float>(all.values[e] / kept);
-        all.weights[e] = static_cast<float>(all.weights[e] * kept);
-      }
+    // Listed zeros are thinned alike, by their weight, so that the shift is the same in all cells.
+    Cells sample = listed;
+    for (Index e = 0; e < sample.size(); ++e) {
+      const double kept = sample.values[e] + rate * (1 - sample.values[e]);
+      sample.values[e] = static_cast<float>(sample.values[e] / kept);
+      sample.weights[e] = static_cast<float>(sample.weights[e] * kept);
     }
     Positions cell(listed.arity);
-    for (Index k = 0; k < std::llround(rate * total); ++k) {
-      for (Index mode = 0, rest = k; mode < listed.arity; ++mode) {
-        const Index size = shape.entities(r, static_cast<int>(mode));
-        cell[mode] = static_cast<std::int32_t>(rate < 1 ? random.below(size) : rest % size);
-        rest /= size;
-      }
-      if (!contains(listed, cell.data())) all.add(cell.data(), 0, 1);
+    for (Index k = std::llround(rate * total); k > 0; --k) {
+      for (int m = 0; m < listed.arity; ++m) cell[m] = random.below(shape.entities(r, m));
+      if (!contains(listed, cell.data())) sample.add(cell.data(), 0, 1);
     }
+    return sample;
   }
 
   /// A cell that has one entity twice is not linear in that entity's row.

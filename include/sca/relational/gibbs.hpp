@@ -51,16 +51,20 @@ class Gibbs {
  private:
   /// Of the Gamma prior of each column's precision.
   static constexpr double prior_shape = 0.1, prior_rate = 1e-3;
+  /// A column that the data do not bound would otherwise wander off.
+  static constexpr double least_precision = 0.01;
 
   Factors& factors() { return beliefs_.factors; }
 
   void draw_prior(Index block) {
     const Dense& rows = factors().blocks[block];
     const Eigen::ArrayXd squares = column_sums(rows.cwiseAbs2(), rows.rows());
+    // Biases sum to zero, so one of them is not free.
+    const auto count = static_cast<double>(rows.rows() - (rows.cols() == 1));
     for (Index k = 0; k < std::min(rows.cols(), factors().columns()); ++k) {
-      beliefs_.precisions[block](k) = static_cast<float>(
-          draw_gamma(prior_shape + static_cast<double>(rows.rows()) / 2, random_) /
-          (prior_rate + squares[k] / 2));
+      const double drawn =
+          draw_gamma(prior_shape + count / 2, random_) / (prior_rate + squares[k] / 2);
+      beliefs_.precisions[block](k) = static_cast<float>(std::max(drawn, least_precision));
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <numbers>
 #include <utility>
 
@@ -39,7 +40,8 @@ inline double score_for(Loss loss, double value) {
 }
 
 /// The negative log-likelihood, up to a constant. Poisson's is half the deviance.
-inline double loss_of(Loss loss, float score, float value) {
+template <std::floating_point Scalar>
+double loss_of(Loss loss, Scalar score, float value) {
   if (loss == Loss::gaussian) return 0.5 * (double{score} - value) * (double{score} - value);
   const double rate = softplus(score);
   if (loss == Loss::bernoulli) return rate - double{value} * score;

@@ -37,6 +37,21 @@ inline double all_cells(const Factors& factors, int r) {
   return count;
 }
 
+/// All cells of a relation, in order. Those that are missing have weight 0.
+inline Cells every_cell(const Factors& shape, int r, const Cells& listed) {
+  const float unlisted = shape.relation(r).unlisted == Unlisted::zero ? 1 : 0;
+  Cells all{listed.arity};
+  Positions cell(listed.arity);
+  for (Index e = 0, mode = 0; mode >= 0;) {
+    const bool found = e < listed.size() && std::equal(cell.begin(), cell.end(), listed[e]);
+    found ? all.add(listed, e++) : all.add(cell.data(), 0, unlisted);
+    for (mode = all.arity - 1; mode >= 0 && ++cell[mode] == shape.entities(r, mode); --mode) {
+      cell[mode] = 0;
+    }
+  }
+  return all;
+}
+
 inline double penalty(const Problem& problem, const Factors& factors, Factors* gradient) {
   double sum = 0;
   for (Index b = 0; b < std::ssize(factors.blocks); ++b) {

@@ -57,7 +57,7 @@ struct FitOptions {
 
 namespace detail {
 
-inline constexpr int max_rank = 4096;
+inline constexpr int max_rank = 8192;
 inline constexpr int max_bayesian_rank = 512;
 
 inline bool is_bayesian(std::optional<Method> method) {

@@ -111,7 +111,7 @@ class RowGaussians {
 
  private:
   /// A slight pull to the present row outweighs what rounding does to the precision.
-  static constexpr float damping = 1e-5F;
+  static constexpr float damping = 1e-4F;
 
   static Index start(Index k) { return k * (k + 1) / 2; }
 

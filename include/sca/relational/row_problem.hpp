@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sca/relational/dense.hpp"
-#include "sca/relational/spectrum.hpp"
+#include "sca/support/spectrum.hpp"
 
 namespace sca::relational::detail {
 

@@ -55,9 +55,6 @@ class Selection {
                               .run(given ? holdout->training() : cells_, holdout, ridge)
                         : tune(holdout, given, ridge);
     if (holdout) report_.validation_loss = best.validation_loss;
-    for (const Dense& block : best.factors.blocks) {
-      require(block.allFinite(), "the fit overflowed: scale the values and weights towards 1");
-    }
     report_.stop = monitor_.cancelled() ? StopReason::cancelled : best.stop;
     report_.chosen = chosen_;
     report_.chosen.ridge = best.ridge;

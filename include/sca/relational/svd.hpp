@@ -5,8 +5,8 @@
 
 #include "sca/data/item_view.hpp"
 #include "sca/relational/schema.hpp"
-#include "sca/relational/spectrum.hpp"
 #include "sca/support/random.hpp"
+#include "sca/support/spectrum.hpp"
 
 namespace sca::relational {
 

@@ -17,7 +17,7 @@ class Variational {
  public:
   Variational(const Evidence& evidence, Factors shape, int threads, Random& random)
       : evidence_(evidence),
-        beliefs_(evidence, std::move(shape), {.precision = 1, .noise = 0.1}, false, threads,
+        beliefs_(evidence, std::move(shape), {.precision = 1, .noise = 0.03}, false, threads,
                  random) {}
 
   Fitted run(int limit, Monitor& monitor) {
@@ -50,7 +50,7 @@ class Variational {
 
  private:
   /// At the start, the variances of the spare columns pass for noise, which would then kill the
-  /// true ones. So the priors, and for longer a low noise, are held for these sweeps.
+  /// true ones. So the priors, and for longer a cap on the noise, are held for these sweeps.
   static constexpr int priors_held = 10, noise_held = 40;
   /// A step of up to twice the way to a row's mean still lowers the bound.
   static constexpr float over_relaxation = 1.5F;
@@ -115,13 +115,15 @@ class Variational {
     if (relation.loss != Loss::gaussian) return sum;
     const double count = relation.weight * static_cast<double>(cells.size());
     double& noise = beliefs_.uncertainty.noise[r];
-    if (!held) noise = 1 / best_precision(count, sum);
+    const double best = 1 / best_precision(count, sum);
+    noise = held ? std::min(noise, best) : best;
     return cost(1 / noise, count, sum) + count * std::log(2 * std::numbers::pi) / 2;
   }
 
   /// Drops the columns that explain nothing in any relation, and so only add to the bound.
   void prune() {
-    const Eigen::MatrixXd all = strengths(factors());
+    Eigen::MatrixXd all = strengths(factors());
+    for (int r = 0; r < all.rows(); ++r) all.row(r) /= std::sqrt(beliefs_.uncertainty.noise[r]);
     std::vector<Index> kept;
     for (Index k = 0; k < all.cols(); ++k) {
       if (all.col(k).maxCoeff() > least_strength) kept.push_back(k);

@@ -29,7 +29,8 @@ inline std::string write_options(const ModelOptions& options) {
       {{"components", json_value(options.components)},
        {"rank", json_value(options.rank)},
        {"gates", json_value(options.gates)},
-       {"scaling", scaling ? json_text(scaling_names[static_cast<int>(*scaling)]) : "null"},
+       {"scaling",
+        scaling ? json_text(sca::detail::scaling_names[static_cast<int>(*scaling)]) : "null"},
        {"ridge", json_value(options.ridge)},
        {"disjointness", json_value(options.disjointness)},
        {"sparsity", json_value(options.sparsity)},
@@ -43,7 +44,7 @@ inline ModelOptions read_options(const Field& field) {
   if (const auto value = field.find("rank")) options.rank = value->count();
   if (const auto value = field.find("gates")) options.gates = value->flag();
   if (const auto value = field.find("scaling")) {
-    options.scaling = static_cast<Scaling>(value->choice(scaling_names));
+    options.scaling = static_cast<Scaling>(value->choice(sca::detail::scaling_names));
   }
   if (const auto value = field.find("ridge")) options.ridge = value->number();
   options.disjointness = field.at("disjointness").number();

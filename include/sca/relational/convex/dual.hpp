@@ -10,24 +10,15 @@
 // of each relation with a mean sum to zero and are too small to pay for any low-rank term.
 namespace sca::relational::detail {
 
-/// loss_of in double. It is never below 0.
-inline double precise_loss(Loss loss, double score, double value) {
-  if (loss == Loss::gaussian) return (score - value) * (score - value) / 2;
-  const double rate = std::max(score, 0.0) + std::log1p(std::exp(-std::abs(score)));
-  if (loss == Loss::bernoulli) return rate - value * score;
-  if (value == 0) return rate;
-  return rate - value + value * (std::log(value) - (score < far_below ? score : std::log(rate)));
-}
-
 /// The first two derivatives of a loss, or of a sum of losses.
 struct Derivatives {
   double slope = 0, curvature = 0;
 
   static Derivatives of(Loss loss, double score, double value) {
     if (loss == Loss::gaussian) return {score - value, 1};
-    const double p = 1 / (1 + std::exp(-score));
+    const double p = sigmoid(score);
     if (loss == Loss::bernoulli || value == 0) return {p - value, p * (1 - p)};
-    const double ratio = score < far_below ? 1 : p / precise_loss(loss, score, 0);
+    const double ratio = score < far_below ? 1 : p / softplus(score);
     return {p - value * ratio, (p - value * ratio) * (1 - p) + value * ratio * ratio};
   }
 
@@ -38,21 +29,6 @@ struct Derivatives {
     return loss == Loss::gaussian ? whole : std::clamp(whole, -reach, reach);
   }
 };
-
-/// All cells of a relation, in order. Those that are missing have weight 0.
-inline Cells every_cell(const Factors& shape, int r, const Cells& listed) {
-  const float unlisted = shape.relation(r).unlisted == Unlisted::zero ? 1 : 0;
-  Cells all{listed.arity};
-  Positions cell(listed.arity);
-  for (Index e = 0, mode = 0; mode >= 0;) {
-    const bool found = e < listed.size() && std::equal(cell.begin(), cell.end(), listed[e]);
-    found ? all.add(listed, e++) : all.add(cell.data(), 0, unlisted);
-    for (mode = all.arity - 1; mode >= 0 && ++cell[mode] == shape.entities(r, mode); --mode) {
-      cell[mode] = 0;
-    }
-  }
-  return all;
-}
 
 /// For each of the `entities` of a mode, the sum of `values` over its cells.
 inline Eigen::VectorXd sums_by_entity(const Cells& cells, int mode, Index entities,
@@ -71,7 +47,7 @@ inline double precise_loss(const Relation& relation, const Cells& cells,
                            const Eigen::VectorXd& scores, const ZeroScores& zeros = {}) {
   double sum = zeros.squares / 2;
   for (Index e = 0; e < cells.size(); ++e) {
-    sum += cells.weights[e] * precise_loss(relation.loss, scores[e], cells.values[e]);
+    sum += cells.weights[e] * loss_of(relation.loss, scores[e], cells.values[e]);
   }
   return relation.weight * sum;
 }
@@ -113,7 +89,7 @@ class Dual {
       const double weight = relation.weight * cells.weights[e], slope = found.slopes[e];
       if (weight == 0) continue;
       const double score = scores[e] + shift;
-      intercept_ += weight * precise_loss(relation.loss, score, cells.values[e]) - slope * score;
+      intercept_ += weight * loss_of(relation.loss, score, cells.values[e]) - slope * score;
       bend_ += slope * slope / (2 * weight * curvature_of(relation.loss, 0, cells.values[e]));
     }
     const double squares = zeros.squares + shift * (2 * zeros.sum + shift * zeros.count);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sca/relational/dense.hpp"
-#include "sca/relational/spectrum.hpp"
+#include "sca/support/spectrum.hpp"
 
 // Dense tensors in double, with the last mode running fastest, and the spectra of their unfoldings.
 namespace sca::relational::detail {
