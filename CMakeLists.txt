@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21...3.31)
-project(sca VERSION 0.1.0 DESCRIPTION "Similarity Component Analysis" LANGUAGES CXX)
+project(sca VERSION 0.2.0 DESCRIPTION "Similarity Component Analysis" LANGUAGES CXX)
 
 option(SCA_OPENMP "Use OpenMP when the compiler has it" ON)
 option(SCA_IO "Define sca::io, the file formats" ${PROJECT_IS_TOP_LEVEL})
