@@ -16,7 +16,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from myfm import MyFMRegressor
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
@@ -31,6 +30,8 @@ Sampler = Callable[[Task, int, int], tuple[float, Callable[[Array], Array]]]
 
 def myfm(task: Task, rank: int, sweeps: int) -> tuple[float, Callable[[Array], Array]]:
     """With a prior for the users and one for the films, and the same burn-in as sca's."""
+    os.environ["TQDM_DISABLE"] = "1"  # Its progress bar would count against it.
+    from myfm import MyFMRegressor
 
     def one_hot(cells: Array) -> sparse.csr_matrix:
         columns = (cells[:, :2] + [0, task.shape[0]]).astype(int).ravel()

@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "sca/relational/gibbs.hpp"
-#include "sca/relational/variational.hpp"
+#include "sca/relational/bayes/gibbs.hpp"
+#include "sca/relational/bayes/variational.hpp"
 
 namespace sca::relational::detail {
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "sca/relational/chain_average.hpp"
+#include "sca/relational/bayes/chain_average.hpp"
 
 namespace sca::relational::detail {
 

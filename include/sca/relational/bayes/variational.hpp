@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "sca/relational/beliefs.hpp"
-#include "sca/relational/sharing.hpp"
+#include "sca/relational/bayes/beliefs.hpp"
+#include "sca/relational/bayes/sharing.hpp"
 
 namespace sca::relational::detail {
 

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "sca/relational/draws.hpp"
-#include "sca/relational/evidence.hpp"
-#include "sca/relational/products.hpp"
-#include "sca/relational/row_gaussians.hpp"
+#include "sca/relational/bayes/draws.hpp"
+#include "sca/relational/bayes/evidence.hpp"
+#include "sca/relational/bayes/products.hpp"
+#include "sca/relational/bayes/row_gaussians.hpp"
 
 namespace sca::relational::detail {
 

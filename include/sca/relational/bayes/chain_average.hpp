@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "sca/relational/beliefs.hpp"
+#include "sca/relational/bayes/beliefs.hpp"
 
 namespace sca::relational::detail {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "sca/relational/products.hpp"
+#include "sca/relational/bayes/products.hpp"
 
 // What each column does in each relation.
 namespace sca::relational::detail {
