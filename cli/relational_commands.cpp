@@ -45,7 +45,7 @@ void add_factorize(CLI::App& program, Arguments& given) {
   command.whole("--private-rank", given.private_rank, 0, "Columns of each relation's own");
   command.number("--ridge", given.ridge, "X", "On the factors (default: chosen)");
   command.whole("--max-iterations", given.max_iterations, 1,
-                "For each ridge that is tried, or of vb or gibbs");
+                "For each ridge that is tried, or with --method vb or gibbs");
   command.choice("--holdout", given.holdout, {"cells", "none"},
                  "What to validate on (default: cells)");
   command.whole("--seed", given.seed, std::uint64_t{0}, "For the random numbers (default: 0)");

@@ -37,7 +37,7 @@ TEST_CASE("factorize and score complete ratings") {
   CHECK(std::stod(spread[3].at(4)) > 10 * std::stod(spread[1].at(4)));
 
   const Outcome sparse = films.sca("factorize --relation user:film=ratings.csv --method vb");
-  CHECK(has(sparse.err, "Private to user:film: 1 factor."));
+  CHECK(has(sparse.err, "Only in user:film: 1 factor."));
   films.sca("factorize --relation user:film=ratings.csv --method als");
   films.check_refused("score --model model --variance --relation user:film=queries.csv", "vb or");
 }

@@ -20,7 +20,7 @@ TEST_CASE("the variational bound never rises") {
   };
   for (std::uint64_t seed = 0; seed < 4; ++seed) {
     const ModelOptions options{.rank = 1 + 6 * static_cast<int>(seed), .method = Method::vb};
-    check(tangle(loss, seed % 2 == 0 ? Unlisted::missing : Unlisted::zero), options, seed);
+    check(even_tangle(loss, seed % 2 == 0 ? Unlisted::missing : Unlisted::zero), options, seed);
     check(Ring(loss, 8, 20, seed).train, options, seed);
   }
 }
@@ -83,7 +83,7 @@ TEST_CASE("intervals cover new cells of a tensor coupled to a matrix, in any uni
 
 TEST_CASE("a score's variance is that of scores drawn from the posterior") {
   Model model({.rank = 3, .method = Method::vb});
-  model.fit(tangle(Loss::gaussian, Unlisted::missing), {.max_iterations = 5});
+  model.fit(even_tangle(Loss::gaussian, Unlisted::missing), {.max_iterations = 5});
   const int r = GENERATE(3, 4);
   const Cells cell{r - 1, r == 3 ? detail::Positions{0, 1} : detail::Positions{1, 2, 3}, {0}, {1}};
   const Prediction found = model.predict(r, cell).at(0);
@@ -103,6 +103,28 @@ TEST_CASE("a score's variance is that of scores drawn from the posterior") {
   CHECK(near(squares / (found.variance.value() - model.uncertainty().noise[r]), 1, 0.12));
 }
 
+TEST_CASE("predictions average their link over the score's Gaussian") {
+  for (const Loss loss : {Loss::bernoulli, Loss::poisson}) {
+    for (const auto& [score, deviation] : {std::pair(-8.0, 1.0), {0.5, 2.5}, {3.0, 0.0}}) {
+      double sum = 0, total = 0;
+      for (int k = -800; k <= 800; ++k) {
+        total += std::exp(-k * k / 2e4);
+        sum += std::exp(-k * k / 2e4) * detail::expectation(loss, score + deviation * k / 100);
+      }
+      const double mean = detail::predictive(loss, score, deviation * deviation, 0).first;
+      CHECK(near(mean / (sum / total), 1, 2e-3));
+    }
+  }
+}
+
+TEST_CASE("rare events keep their rate") {
+  Random random(0);
+  const MatrixXd y = random_mask(80, 60, 0.01, random);
+  Model model({.rank = 8, .method = GENERATE(bayesian_methods())});
+  model.fit(matrix_data(y, {Loss::bernoulli}), {.max_iterations = 60});
+  CHECK(near(predicted(model, 80, 60).mean() / y.mean(), 1, 0.02));
+}
+
 TEST_CASE("a sample of a network's zeros gives the network's own probabilities") {
   constexpr int size = 400;
   Random random(0);
@@ -118,7 +140,7 @@ TEST_CASE("a sample of a network's zeros gives the network's own probabilities")
 }
 
 TEST_CASE("Bayesian fits give the same bits on any threads, and stop when cancelled") {
-  Data data = tangle(Loss::bernoulli, Unlisted::zero);
+  Data data = even_tangle(Loss::bernoulli, Unlisted::zero);
   for (int k = 0; k < 5000; ++k) data.add("1", {id(k % 600), id(k % 11)}, k % 3 == 0);
   Model one({.rank = 3, .method = GENERATE(bayesian_methods())}), two = one;
   one.fit(data, {.threads = 1, .max_iterations = 4});
@@ -144,23 +166,32 @@ TEST_CASE("Bayesian fits take one cell, constant values and an empty relation") 
 }
 
 TEST_CASE("the default is Bayesian where cells are missing, unless an option asks otherwise") {
-  const auto method = [](const RelationOptions& kind, const ModelOptions& options) {
-    return Model(options).fit(matrix_data(MatrixXd::Identity(12, 12), kind)).chosen.method;
+  Random random(0);
+  MatrixXd y = random_mask(12, 12, 0.5, random);
+  const auto method = [&](const RelationOptions& kind, const ModelOptions& options) {
+    return Model(options).fit(matrix_data(y, kind)).chosen.method;
   };
   CHECK(method({}, {.rank = 2}) == Method::gibbs);
   CHECK(method({Loss::bernoulli}, {}) == Method::gibbs);
   CHECK(method({Loss::poisson}, {}) == Method::vb);
   CHECK(method(links, {}) == Method::lbfgs);
   CHECK(method({}, {.ridge = 1}) == Method::als);
+  CHECK(method({.weight = 3}, {}) == Method::als);
+  y(0) = 99;
+  CHECK(method({}, {}) == Method::als);
+  CHECK(method({Loss::poisson}, {}) == Method::lbfgs);
 }
 
 TEST_CASE("what the Bayesian methods cannot do is refused by name") {
   CHECK_ERROR(Model({.method = Method::vb, .ridge = 1}), "learn the ridge");
   CHECK_ERROR(Model({.method = Method::gibbs, .core = Core::full}), "different types");
   CHECK_ERROR(Model({.rank = 513, .method = Method::gibbs}), "at most 512");
-  const Data counts = tangle(Loss::poisson, Unlisted::zero);
+  const Data counts = even_tangle(Loss::poisson, Unlisted::zero);
   CHECK_ERROR(Model({.method = Method::gibbs}).fit(counts), "use vb");
   CHECK_ERROR(Model({.method = Method::vb}).fit(counts, {.validation = counts}), "validation");
+  Model vb({.method = Method::vb});
+  CHECK_ERROR(vb.fit(matrix_data(MatrixXd::Ones(2, 2), {.weight = 3})), "leave it at 1");
+  CHECK_ERROR(vb.fit(matrix_data(MatrixXd::Constant(2, 2, 99), {Loss::poisson})), "square roots");
   Data wide;
   wide.add_relation("y", {"row", "column"}, {.unlisted = Unlisted::zero});
   for (int k = 0; k < 5000; ++k) wide.add("y", {id(k), id(k)});

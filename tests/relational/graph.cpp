@@ -115,6 +115,14 @@ struct World {
   }
 };
 
+TEST_CASE("values from 0 to 1 are probabilities, whatever loss a reader guessed") {
+  Data known;
+  known.add_relation("p", {"entity", "entity"});
+  known.add("p", {"a", "b"}, 0.75);
+  const Answers found = Graph(known).answer({{"o"}, {pattern("?s", "p", "?o")}});
+  CHECK((found.rows.at(0).probability == 0.75 && !found.rows[0].known));
+}
+
 TEST_CASE("a graph's answers are the most probable of all, by brute force") {
   sca::Random random(0);
   int known = 0, predicted = 0;

@@ -66,7 +66,8 @@ inline Model fitted(const Data& data, const ModelOptions& options, int iteration
 
 /// A cycle of three matrices, a directed relation and a tensor, with weights and held-out cells.
 /// `list_zeros` lists the zeros that would otherwise be left to the relations' options.
-inline Data tangle(Loss loss, Unlisted unlisted, bool list_zeros = false) {
+inline Data tangle(Loss loss, Unlisted unlisted, bool list_zeros = false,
+                   double tensor_weight = 0.5) {
   const std::vector<Ids> relations = {
       {"a", "b"}, {"b", "c"}, {"c", "a"}, {"a", "a"}, {"b", "a", "c"}};
   const auto size_of = [](std::string_view type) { return 6 - (type[0] - 'a'); };
@@ -74,7 +75,7 @@ inline Data tangle(Loss loss, Unlisted unlisted, bool list_zeros = false) {
   Data data;
   for (const Ids& types : relations) {
     const std::string name = id(std::ssize(data.cells()));
-    data.add_relation(name, types, {loss, unlisted, types.size() == 3 ? 0.5 : 1});
+    data.add_relation(name, types, {loss, unlisted, types.size() == 3 ? tensor_weight : 1});
     int count = 1;
     for (const std::string_view type : types) {
       count *= size_of(type);
@@ -95,6 +96,9 @@ inline Data tangle(Loss loss, Unlisted unlisted, bool list_zeros = false) {
   }
   return data;
 }
+
+/// The Bayesian methods take no relation weights.
+inline Data even_tangle(Loss loss, Unlisted unlisted) { return tangle(loss, unlisted, false, 1); }
 
 inline std::vector<Cells> merged_cells(const Data& data) {
   std::vector<Cells> cells = data.cells();

@@ -81,9 +81,10 @@ inline std::string write_relation(const relational::Model& model, int r) {
        {"core", write_block(factors.core(r), std::min(factors.core(r).rows(), columns), columns)}});
 }
 
-/// Null, or the noise of each relation and the variances of each block of the factors.
+/// Null, or the noise and correction of each relation, and the variances of each block of the
+/// factors.
 inline std::string write_uncertainty(const relational::Model& model) {
-  const auto& [variances, noise] = model.uncertainty();
+  const auto& [variances, noise, corrections] = model.uncertainty();
   if (variances.empty()) return "null";
   std::vector<std::string> blocks;
   blocks.reserve(variances.size());
@@ -92,15 +93,21 @@ inline std::string write_uncertainty(const relational::Model& model) {
                          ? write_floats(block.data(), block.rows())
                          : write_block(block, block.rows(), model.factors().columns()));
   }
-  return json_object({{"noise", json_value(noise)}, {"variances", json_list(blocks)}});
+  return json_object({{"noise", json_value(noise)},
+                      {"corrections", json_value(corrections)},
+                      {"variances", json_list(blocks)}});
 }
 
 inline relational::detail::Uncertainty read_uncertainty(const Field& field,
                                                         const relational::detail::Factors& shape) {
   relational::detail::Uncertainty result(shape);
-  const Field noise = field.at("noise"), blocks = field.at("variances");
-  std::ranges::copy(noise.numbers(shape.relations()), result.noise.begin());
-  noise.expect(std::ranges::min(result.noise) >= 0, "0 or more");
+  const auto read_list = [&](const char* key, std::vector<double>& values) {
+    std::ranges::copy(field.at(key).numbers(shape.relations()), values.begin());
+    field.at(key).expect(std::ranges::min(values) >= 0, "0 or more");
+  };
+  read_list("noise", result.noise);
+  read_list("corrections", result.corrections);
+  const Field blocks = field.at("variances");
   blocks.expect_size(std::ssize(result.variances));
   for (Index b = 0; b < blocks.size(); ++b) {
     RowMatrix<float>& block = result.variances[b];

@@ -1,51 +1,39 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 #include <string>
 #include <utility>
 
 #include "sca/relational/bayes/gibbs.hpp"
+#include "sca/relational/bayes/suitability.hpp"
 #include "sca/relational/bayes/variational.hpp"
 
 namespace sca::relational::detail {
 
-/// The Bayesian method that predicts this data best, if one does. They lose on networks and
-/// graphs, and an option that only the other methods have asks for one of those.
-inline std::optional<Method> bayesian_default(const Data& data, const ModelOptions& wanted,
-                                              const FitOptions& options) {
-  if (wanted != ModelOptions{.rank = wanted.rank} || wanted.rank > max_bayesian_rank ||
-      options.max_iterations || !options.validation.cells().empty()) {
-    return {};
-  }
-  const std::vector<Relation>& relations = data.schema().relations();
-  Index values = 0, side_links = 0;
-  bool counts = false;
-  for (std::size_t r = 0; r < relations.size(); ++r) {
-    const Relation& relation = relations[r];
-    const bool network = relation.unlisted == Unlisted::zero;
-    if (network ? r == 0 || relation.loss != Loss::bernoulli
-                : needs_core(relations, relation) || relation.repeats_a_type()) {
-      return {};
-    }
-    (network ? side_links : values) += data.cells()[r].size();
-    counts = counts || relation.loss == Loss::poisson;
-  }
-  // On a few dozen cells, the priors switch off columns that a light ridge would keep.
-  if (side_links > values || values < 100) return {};
-  return counts ? Method::vb : Method::gibbs;
-}
-
 /// Whether every column explains a hundredth of the noise of some relation.
 inline bool is_saturated(const Fitted& fitted) {
-  const Eigen::MatrixXd all = strengths(fitted.factors);
-  const auto is_strong = [&](Index k) {
-    for (int r = 0; r < all.rows(); ++r) {
-      if (all(r, k) * all(r, k) > 0.01 * std::max(fitted.uncertainty.noise[r], 0.01)) return true;
+  const Eigen::MatrixXd all = strengths(fitted.factors, fitted.uncertainty.noise);
+  return all.colwise().maxCoeff().minCoeff() > 0.1;
+}
+
+/// An exact posterior predicts, over the training cells, the mean of their values. A bound, or a
+/// blur that is too wide, misses that for rare events, so the relation's mean is moved to meet it.
+inline void match_mean(Fitted& fitted, int r, const Cells& cells) {
+  const Loss loss = fitted.factors.relation(r).loss;
+  const double wanted = moment(cells, 0, 1);
+  const bool constant = moment(cells, wanted, 2) == 0;
+  if (loss == Loss::gaussian || !fitted.factors.relation(r).biases || constant) return;
+  const Eigen::VectorXf scores = scores_of(fitted.factors, r, cells);
+  const Eigen::VectorXd variances = fitted.uncertainty.of_scores(fitted.factors, r, cells);
+  Cells predicted = cells;
+  double shift = 0;
+  for (int step = 0; step < 8; ++step) {
+    for (Index e = 0; e < cells.size(); ++e) {
+      predicted.values[e] = predictive(loss, scores[e] + shift, variances[e], 0).first;
     }
-    return false;
-  };
-  return std::ranges::all_of(all_positions(all.cols()), is_strong);
+    shift += score_for(loss, wanted) - score_for(loss, moment(predicted, 0, 1));
+  }
+  fitted.factors.mean(r) += static_cast<float>(shift);
 }
 
 /// A fit by vb or gibbs. Their priors are learned, so nothing is held out and nothing is searched.
@@ -54,14 +42,10 @@ inline Fitted fit_bayesian(const Data& data, ModelOptions chosen, const FitOptio
   [[maybe_unused]] const FlushDenormals flush;
   const Schema& schema = data.schema();
   const bool sampling = chosen.method == Method::gibbs, growing = !chosen.rank;
-  require(
-      options.validation.cells().empty(),
-      "vb and gibbs choose nothing on a validation set: train on it too, or use another method");
-  bool cores = false;
-  for (const Relation& relation : schema.relations()) {
-    cores = cores || needs_core(schema.relations(), relation);
-    require(!sampling || relation.loss != Loss::poisson, "gibbs fits no poisson loss: use vb");
-  }
+  check_bayesian(data, *chosen.method, options);
+  const bool cores = std::ranges::any_of(schema.relations(), [&](const Relation& relation) {
+    return needs_core(schema.relations(), relation);
+  });
   chosen.core = cores ? chosen.core.value_or(Core::diagonal) : Core::identity;
   chosen.rank = chosen.rank.value_or(first_rank);
   chosen.ridge = 0;
@@ -71,7 +55,8 @@ inline Fitted fit_bayesian(const Data& data, ModelOptions chosen, const FitOptio
   const Evidence evidence(data, Factors(schema, chosen), random);
   const auto run = [&] {
     monitor.begin(
-        (sampling ? "sampling at rank " : "fitting from rank ") + std::to_string(*chosen.rank), 1);
+        (sampling ? "sampling at rank " : "fitting from rank ") + std::to_string(*chosen.rank),
+        1 - 3.2 / std::max(*chosen.rank, first_rank));
     const Factors shape(schema, chosen);
     return sampling ? Gibbs(evidence, shape, options.threads, random)
                           .run(options.max_iterations.value_or(200), monitor)
@@ -86,7 +71,8 @@ inline Fitted fit_bayesian(const Data& data, ModelOptions chosen, const FitOptio
     if (Fitted wider = run(); !monitor.cancelled()) fitted = std::move(wider);
   }
   FitReport& report = fitted.report;
-  if (!sampling) report.factors = factors_found(schema, fitted.factors);
+  if (!sampling) report.factors = factors_found(schema, fitted);
+  for (int r = 0; r < fitted.factors.relations(); ++r) match_mean(fitted, r, evidence.cells[r]);
   evidence.restore(fitted.factors, fitted.uncertainty);
   report.chosen = chosen;
   report.chosen.rank = fitted.factors.rank();

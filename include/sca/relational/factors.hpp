@@ -60,6 +60,9 @@ class Factors {
   Core core_kind(int r) const { return cores_[r]; }
   Index entities(int r, int mode) const { return embedding(r, mode).rows(); }
 
+  /// Whether a block is a mean or biases, which have one column and no padding.
+  bool is_offset(Index block) const { return blocks[block].cols() == 1; }
+
   Index core_block(int r) const { return first_[r]; }
   Index mean_block(int r) const { return first_[r] + 1; }
   Index bias_block(int r, int mode) const { return first_[r] + 2 + mode; }
@@ -85,7 +88,8 @@ class Factors {
     runs_ = runs;
     require(columns() <= max_rank, "the runs have ", columns(), " columns, but the limit is ",
             max_rank);
-    for (Dense& block : blocks) block.setZero(block.rows(), block.cols() > 1 ? width() : 1);
+    for (Index b = 0; b < std::ssize(blocks); ++b)
+      blocks[b].setZero(blocks[b].rows(), is_offset(b) ? 1 : width());
     scales_.assign(scales_.size(), 1 / static_cast<float>(runs));
   }
 

@@ -78,13 +78,15 @@ class Graph {
       const Relation& relation = schema.relations()[r];
       if (relation.arity() != 2) continue;
       const std::int32_t predicate = terms_.add(name);
+      const Cells cells = detail::merged(detail::observed(known.cells()[r]));
       // A reader only guesses the loss, so the model's comes first.
       const auto same = fitted ? fitted->relation_names().find(name) : std::nullopt;
-      const Loss loss = same ? fitted->relations()[*same].loss : relation.loss;
-      const Cells cells = detail::merged(detail::observed(known.cells()[r]));
+      const bool probabilities =
+          same ? fitted->relations()[*same].loss == Loss::bernoulli
+               : std::ranges::all_of(cells.values, [](float y) { return y >= 0 && y <= 1; });
       for (Index e = 0; e < cells.size(); ++e) {
         const float value = cells.values[e];
-        const bool fraction = loss == Loss::bernoulli && value > 0 && value < 1;
+        const bool fraction = probabilities && value > 0 && value < 1;
         lists_fractions_ = lists_fractions_ || fraction;
         facts.push_back({{terms_of[relation.types[0]][cells[e][0]], predicate,
                           terms_of[relation.types[1]][cells[e][1]]},

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
-#include <numbers>
 #include <utility>
 
 #include "sca/relational/schema.hpp"
+#include "sca/support/lanes.hpp"
 #include "sca/support/logistic.hpp"
 
 namespace sca::relational::detail {
@@ -21,14 +21,20 @@ inline float expectation(Loss loss, float score) {
 }
 
 /// The mean and the variance of an observation whose score is Gaussian. `noise` is that of the
-/// Gaussian loss. The others blur their link by MacKay's approximation.
+/// Gaussian loss. The others sum over 16 scores, from 4 deviations below the mean to 4 above.
 inline std::pair<double, double> predictive(Loss loss, double score, double variance,
                                             double noise) {
   if (loss == Loss::gaussian) return {score, variance + noise};
-  const double blur = std::sqrt(1 + std::numbers::pi / 8 * variance), slope = sigmoid(score / blur);
-  if (loss == Loss::bernoulli) return {slope, slope * (1 - slope)};
-  const double rate = blur * softplus(score / blur);
-  return {rate, rate + slope * slope * variance};
+  const Lanes<float> steps = Lanes<float>::LinSpaced(-4, 4), weights = (steps.square() / -2).exp();
+  const Lanes<float> x =
+      static_cast<float>(score) + static_cast<float>(std::sqrt(variance)) * steps;
+  const Lanes<float> small = (-x.abs()).max(2 * far_below).exp();
+  const Lanes<float> means = loss == Loss::bernoulli
+                                 ? Lanes<float>((x < 0).select(small, 1) / (1 + small))
+                                 : Lanes<float>(x.max(0.0F) + small.log1p());
+  const float mean = (weights * means).sum() / weights.sum();
+  if (loss == Loss::bernoulli) return {mean, mean * (1 - mean)};
+  return {mean, mean + (weights * (means - mean).square()).sum() / weights.sum()};
 }
 
 /// The score whose expectation is `value`, kept finite.

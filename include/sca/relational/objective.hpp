@@ -19,7 +19,7 @@ struct Problem {
   static constexpr double bias_ridge = 3;
 
   double ridge_of(const Factors& factors, Index block) const {
-    if (factors.blocks[block].cols() > 1) return ridge;
+    if (!factors.is_offset(block)) return ridge;
     for (int r = 0; r < factors.relations(); ++r) {
       if (block == factors.mean_block(r)) return 0;
     }

@@ -42,7 +42,7 @@ inline void print_sharing(std::ostream& out, const std::vector<Factor>& factors)
   constexpr std::size_t most_named = 6;
   std::map<std::string, int> counts;
   for (const auto& [column, relations] : factors) {
-    std::string users = relations.size() == 1 ? "Private to " : "Shared by ";
+    std::string users = relations.size() == 1 ? "Only in " : "Shared by ";
     if (relations.size() > most_named) users += std::to_string(relations.size()) + " relations";
     for (std::size_t k = 0; k < relations.size() && relations.size() <= most_named; ++k) {
       users.append(k > 0 ? ", " : "").append(relations[k]);
@@ -79,7 +79,8 @@ inline std::ostream& operator<<(std::ostream& out, const FitReport& report) {
   } else {
     out << "Stopped as " << to_string(report.stop) << ", after ";
   }
-  out << report.history.size() << " iterations; " << report.seconds << " s in all.\n";
+  out << report.history.size() << (report.history.size() == 1 ? " iteration; " : " iterations; ")
+      << report.seconds << " s in all.\n";
   out.precision(precision);
   return out;
 }

@@ -22,9 +22,12 @@ struct Uncertainty {
   /// Laid out as the factors' blocks, each with one more row: that of an unseen entity.
   std::vector<Dense> variances;
   std::vector<double> noise;  ///< For each Gaussian relation, the variance of a cell of weight 1.
+  /// For each relation, multiplies the variance of a score whose ids are all known.
+  std::vector<double> corrections;
 
   Uncertainty() = default;
-  explicit Uncertainty(const Factors& shape) : noise(shape.relations()) {
+  explicit Uncertainty(const Factors& shape)
+      : noise(shape.relations()), corrections(shape.relations(), 1) {
     for (const Dense& block : shape.blocks) {
       variances.emplace_back(Dense::Zero(block.rows() + 1, block.cols()));
     }
@@ -58,6 +61,7 @@ struct Uncertainty {
       const double scale = means.scale(r);
       result[e] = biases + scale * scale * static_cast<double>(runs) *
                                (Eigen::ArrayXf::Map(variance, width).sum() + among);
+      if (!has_unseen(cells[e], cells.arity)) result[e] *= corrections[r];
     }
     return result;
   }

@@ -7,9 +7,14 @@
 #include <cstdlib>
 #include <string>
 
+#include "sca/io/relational_file.hpp"
+
 namespace {
 
 std::string rewritten(const std::string& text) {
+  if (text.find(sca::io::detail::relational_format) != std::string::npos) {
+    return sca::io::detail::write_relational(sca::io::detail::parse_relational({"input", text}));
+  }
   const auto saved = sca::io::detail::parse_model({"input", text});
   const auto write = [&](const auto& model) {
     return sca::io::detail::write_model(model, saved.notes);

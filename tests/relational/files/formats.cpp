@@ -81,7 +81,7 @@ TEST_CASE("a saved factorization gives the same bits, and a damaged one an error
 
 TEST_CASE("a saved Bayesian model keeps its variances") {
   Model model({.rank = 3, .method = GENERATE(Method::vb, Method::gibbs)});
-  Data data = tangle(Loss::gaussian, Unlisted::missing);
+  Data data = even_tangle(Loss::gaussian, Unlisted::missing);
   data.add("1", {"0", "0"}, 1e12);
   model.fit(data, {.max_iterations = 30});
   const std::string text = sca::io::detail::write_relational(model);

@@ -158,8 +158,7 @@ class Beliefs {
                             BiasSums& bias, float* variance) const {
     const Index width = factors.width();
     const Cells& cells = use.sites.cells;
-    const auto precision =
-        static_cast<float>(factors.relation(use.r).weight / uncertainty.noise[use.r]);
+    const auto precision = static_cast<float>(1 / uncertainty.noise[use.r]);
     const float own = use.term < cells.arity ? factors.bias(use.r, use.term)(i) : 0;
     const float mean = factors.mean(use.r);
     float weights = 0, targets = 0;

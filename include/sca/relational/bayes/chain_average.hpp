@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sca/relational/bayes/beliefs.hpp"
+#include "sca/relational/bayes/probes.hpp"
 
 namespace sca::relational::detail {
 
@@ -11,66 +12,76 @@ namespace sca::relational::detail {
 /// a short run of draws. The runs stand side by side, and their scores are averaged.
 class ChainAverage {
  public:
-  void begin_run(const Factors& shape) {
-    Sums& run = runs_.emplace_back(Sums{{}, {}, Uncertainty(shape)});
-    for (const Dense& block : shape.blocks) {
-      run.centres.emplace_back(Dense::Zero(block.rows(), block.cols()));
-    }
-    run.draws = run.centres;
+  ChainAverage(const Evidence& evidence, Random& random) : noise_(evidence.cells.size()) {
+    for (const Cells& cells : evidence.cells) probes_.emplace_back(cells, random);
   }
 
-  void add(const Beliefs& beliefs) {
-    Sums& run = runs_.back();
-    ++run.count;
-    for (Index b = 0; b < std::ssize(run.draws); ++b) {
-      const Dense& draw = beliefs.factors.blocks[b];
-      // Biases and means do not turn, so the first run sums all of theirs.
-      Sums& sums = draw.cols() == 1 ? runs_.front() : run;
-      sums.centres[b] += beliefs.centres.blocks[b];
-      sums.draws[b] += draw;
-      Dense& squares = sums.squares.variances[b];
-      squares.topRows(draw.rows()) += draw.cwiseAbs2();
-      if (!beliefs.has_prior(b)) continue;
-      squares.bottomRows(1) += beliefs.precisions[b].cwiseInverse();
+  void add(const Beliefs& beliefs, bool new_run) {
+    const Factors& drawn = beliefs.factors;
+    runs_.resize(drawn.blocks.size());
+    for (Index b = 0; b < std::ssize(runs_); ++b) {
+      // Biases and means do not turn, so one run has all their draws.
+      if (runs_[b].empty() || (new_run && !drawn.is_offset(b))) {
+        runs_[b].emplace_back(drawn.blocks[b]);
+      }
+      Run& run = runs_[b].back();
+      run.add(drawn.blocks[b], beliefs.centres.blocks[b]);
+      if (beliefs.has_prior(b)) run.priors += beliefs.precisions[b].cwiseInverse();
     }
-    for (int r = 0; r < beliefs.factors.relations(); ++r) {
-      runs_.front().squares.noise[r] += beliefs.uncertainty.noise[r];
+    for (int r = 0; r < drawn.relations(); ++r) {
+      noise_[r] += beliefs.uncertainty.noise[r];
+      probes_[r].add(drawn, r);
     }
     ++count_;
   }
 
   Fitted result(const Factors& shape) const {
     Factors all = shape;
-    all.set_runs(std::ssize(runs_));
+    all.set_runs(std::ssize(runs_[0]));
     Uncertainty spread(all);
-    for (Index b = 0; b < std::ssize(all.blocks); ++b) {
-      const bool single = shape.blocks[b].cols() == 1;
-      const Index columns = single ? 1 : shape.columns();
-      for (Index k = 0; k < (single ? 1 : all.runs()); ++k) {
-        const Sums& run = runs_[k];
-        const float count = single ? count_ : run.count;
-        const Dense mean = run.centres[b] / count;
-        Dense variance = run.squares.variances[b] / count;
-        variance.topRows(mean.rows()) += mean.cwiseProduct(mean - 2 / count * run.draws[b]);
-        all.blocks[b].middleCols(k * columns, columns) = mean.leftCols(columns);
-        spread.variances[b].middleCols(k * columns, columns) =
-            variance.leftCols(columns).cwiseMax(0);
+    for (Index b = 0; b < std::ssize(runs_); ++b) {
+      const Index columns = shape.is_offset(b) ? 1 : shape.columns();
+      for (Index first = 0; const Run& run : runs_[b]) {
+        const Dense shift = run.centres / run.count, mean = run.origin + shift;
+        Dense variance(mean.rows() + 1, mean.cols());
+        variance.topRows(mean.rows()) =
+            (run.squares + shift.cwiseProduct(run.centres - 2 * run.draws)).cwiseMax(0);
+        variance.bottomRows(1) = run.priors;
+        all.blocks[b].middleCols(first, columns) = mean.leftCols(columns);
+        spread.variances[b].middleCols(first, columns) = variance.leftCols(columns) / run.count;
+        first += columns;
       }
     }
-    for (int r = 0; r < all.relations(); ++r) spread.noise[r] = runs_[0].squares.noise[r] / count_;
+    for (int r = 0; r < all.relations(); ++r) {
+      spread.noise[r] = noise_[r] / count_;
+      spread.corrections[r] = probes_[r].correction(all, spread, r);
+    }
     return {std::move(all), std::move(spread)};
   }
 
  private:
+  /// Sums over one block's draws, measured from the first so that their spread survives rounding.
   /// The centres that rows were drawn about have the same average as the draws, and less noise.
-  struct Sums {
-    std::vector<Dense> centres, draws;
-    Uncertainty squares;
+  struct Run {
+    Dense origin, centres, draws, squares, priors;
     float count = 0;
+
+    explicit Run(const Dense& first) : origin(first), priors(Dense::Zero(1, first.cols())) {
+      centres = draws = squares = Dense::Zero(first.rows(), first.cols());
+    }
+
+    void add(const Dense& draw, const Dense& centre) {
+      centres += centre - origin;
+      draws += draw - origin;
+      squares += (draw - origin).cwiseAbs2();
+      ++count;
+    }
   };
 
-  std::vector<Sums> runs_;
-  float count_ = 0;
+  std::vector<std::vector<Run>> runs_;  ///< By block.
+  std::vector<double> noise_;
+  std::vector<Probes> probes_;
+  double count_ = 0;
 };
 
 }  // namespace sca::relational::detail

@@ -11,8 +11,8 @@
 
 namespace sca::relational::detail {
 
-/// The data as the Bayesian methods take it: every observed cell listed, and values of order 1, so
-/// that one prior suits any units.
+/// The data as the Bayesian methods take it: every observed cell listed in order, and values of
+/// order 1, so that one prior suits any units.
 class Evidence {
  public:
   static constexpr Index max_listed_zeros = 20'000'000;
@@ -97,7 +97,7 @@ class Evidence {
       for (int m = 0; m < listed.arity; ++m) cell[m] = random.below(shape.entities(r, m));
       if (!contains(listed, cell.data())) sample.add(cell.data(), 0, 1);
     }
-    return sample;
+    return merged(std::move(sample));
   }
 
   /// A cell that has one entity twice is not linear in that entity's row.

@@ -28,7 +28,7 @@ class Gibbs {
     for (int r = 0; r < factors().relations(); ++r) {
       if (factors().relation(r).loss != Loss::gaussian) draw_sites(r);
     }
-    ChainAverage average;
+    ChainAverage average(evidence_, random_);
     std::vector<double> history;
     for (Index done = 0; done < limit && !monitor.cancelled(); ++done) {
       beliefs_.sweep();
@@ -40,8 +40,7 @@ class Gibbs {
       monitor.count_evaluation();
       if (monitor.proceed(loss) && done < burn_in) continue;
       const Index place = std::max<Index>(done - burn_in, 0) % spacing;
-      if (place == 0) average.begin_run(factors());
-      if (place < longest_run) average.add(beliefs_);
+      if (place < longest_run) average.add(beliefs_, place == 0);
     }
     Fitted fitted = average.result(factors());
     fitted.report = {.stop = StopReason::iteration_limit, .history = std::move(history)};
@@ -60,7 +59,7 @@ class Gibbs {
     const Dense& rows = factors().blocks[block];
     const Eigen::ArrayXd squares = column_sums(rows.cwiseAbs2(), rows.rows());
     // Biases sum to zero, so one of them is not free.
-    const auto count = static_cast<double>(rows.rows() - (rows.cols() == 1));
+    const auto count = static_cast<double>(rows.rows() - factors().is_offset(block));
     for (Index k = 0; k < std::min(rows.cols(), factors().columns()); ++k) {
       const double drawn =
           draw_gamma(prior_shape + count / 2, random_) / (prior_rate + squares[k] / 2);
@@ -72,18 +71,19 @@ class Gibbs {
   double draw_sites(int r) {
     const Relation& relation = factors().relation(r);
     const Cells& cells = evidence_.cells[r];
-    const double loss = beliefs_.visit_cells(r, [&](Index e, float score, float, auto site,
-                                                    Random& random) {
-      if (relation.loss == Loss::bernoulli) {
-        const double weight = relation.weight * cells.weights[e];
-        const double curvature = std::max(draw_polya_gamma(weight, score, random), 1e-6 * weight);
-        site.target = static_cast<float>(weight * (cells.values[e] - 0.5) / curvature);
-        site.weight = static_cast<float>(curvature / relation.weight);
-      }
-      return relation.weight * cells.weights[e] * loss_of(relation.loss, score, cells.values[e]);
-    });
+    const double loss =
+        beliefs_.visit_cells(r, [&](Index e, float score, float, auto site, Random& random) {
+          if (relation.loss == Loss::bernoulli) {
+            const double weight = cells.weights[e];
+            const double curvature =
+                std::max(draw_polya_gamma(weight, score, random), 1e-6 * weight);
+            site.target = static_cast<float>(weight * (cells.values[e] - 0.5) / curvature);
+            site.weight = static_cast<float>(curvature);
+          }
+          return cells.weights[e] * loss_of(relation.loss, score, cells.values[e]);
+        });
     if (relation.loss == Loss::gaussian) {
-      const double count = relation.weight * static_cast<double>(cells.size());
+      const double count = static_cast<double>(cells.size());
       beliefs_.uncertainty.noise[r] = (prior_rate + loss) / draw_gamma(1 + count / 2, random_);
     }
     return loss;

@@ -9,12 +9,13 @@
 // What each column does in each relation.
 namespace sca::relational::detail {
 
-/// The root mean square of what each column adds to the scores. One row a relation.
-inline Eigen::MatrixXd strengths(const Factors& factors) {
+/// The root mean square of what each column adds to the scores, over that of the noise. One row a
+/// relation. Exact data counts as having a little noise.
+inline Eigen::MatrixXd strengths(const Factors& factors, const std::vector<double>& noise) {
   std::vector<Eigen::ArrayXd> squares(factors.blocks.size());
   Eigen::MatrixXd result(factors.relations(), factors.columns());
   for (int r = 0; r < factors.relations(); ++r) {
-    result.row(r).setOnes();
+    result.row(r).setConstant(1 / std::sqrt(std::max(noise[r], 1e-4)));
     for (const Index block : terms_of(factors, r)) {
       const Dense& rows = factors.blocks[block];
       if (squares[block].size() == 0) squares[block] = column_sums(rows.cwiseAbs2(), rows.rows());
@@ -26,13 +27,16 @@ inline Eigen::MatrixXd strengths(const Factors& factors) {
   return result;
 }
 
-/// A weaker column explains nothing in values of order 1.
+/// A weaker column explains nothing.
 inline constexpr double least_strength = 1e-4;
 
-/// A relation uses a column if it has a fifth of that column's greatest strength. Relations that no
-/// type links may use one column for different things, and those count as separate factors.
-inline std::vector<Factor> factors_found(const Schema& schema, const Factors& factors) {
-  const Eigen::MatrixXd all = strengths(factors);
+/// A relation uses a column if it has a fifth of that column's greatest share of any relation's
+/// spread. Relations that no type links may use one column for different things, and those count as
+/// separate factors.
+inline std::vector<Factor> factors_found(const Schema& schema, const Fitted& fitted) {
+  const Factors& factors = fitted.factors;
+  Eigen::MatrixXd all = strengths(factors, fitted.uncertainty.noise);
+  for (int r = 0; r < all.rows(); ++r) all.row(r) /= std::sqrt(1 + all.row(r).squaredNorm());
   std::vector<Factor> found;
   for (Index k = 0; k < all.cols(); ++k) {
     std::vector<int> rest;

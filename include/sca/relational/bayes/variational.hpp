@@ -22,9 +22,7 @@ class Variational {
 
   Fitted run(int limit, Monitor& monitor) {
     constexpr int patience = 10;
-    double cells = 0;
     for (int r = 0; r < factors().relations(); ++r) {
-      cells += factors().relation(r).weight * static_cast<double>(evidence_.cells[r].size());
       if (factors().relation(r).loss != Loss::gaussian) move_sites(r, false);
     }
     FitReport report{.stop = StopReason::iteration_limit};
@@ -32,15 +30,22 @@ class Variational {
     for (int done = 0; done < limit; ++done) {
       beliefs_.sweep(done == 0 ? 1 : over_relaxation);
       if (done > priors_held) prune();
-      double bound = 0;
+      double bound = 0, size = 0;
       for (Index block = 0; block < std::ssize(factors().blocks); ++block) {
         if (beliefs_.has_prior(block)) bound += move_prior(block, done < priors_held);
       }
-      for (int r = 0; r < factors().relations(); ++r) bound += move_sites(r, done < noise_held);
+      for (int r = 0; r < factors().relations(); ++r) {
+        const double part = move_sites(r, done < noise_held);
+        bound += part;
+        // A Gaussian's part has no natural zero. That of rare events is small, and so are its
+        // gains.
+        const bool gaussian = factors().relation(r).loss == Loss::gaussian;
+        size += gaussian ? static_cast<double>(evidence_.cells[r].size()) : 2 * part;
+      }
       history.push_back(bound);
       monitor.count_evaluation();
       if (!monitor.proceed(bound)) break;
-      if (done >= noise_held + patience && history[done - patience] - bound < 1e-4 * cells) {
+      if (done >= noise_held + patience && history[done - patience] - bound < 1e-4 * size) {
         report.stop = StopReason::converged;
         break;
       }
@@ -94,7 +99,6 @@ class Variational {
     const Relation& relation = factors().relation(r);
     const Cells& cells = evidence_.cells[r];
     const double sum =
-        relation.weight *
         beliefs_.visit_cells(r, [&](Index e, float mean, float variance, auto site, Random&) {
           const float y = cells.values[e], weight = cells.weights[e];
           if (relation.loss == Loss::gaussian) {
@@ -113,7 +117,7 @@ class Variational {
           return weight * (loss_of(relation.loss, mean, y) + curvature * variance / 2);
         });
     if (relation.loss != Loss::gaussian) return sum;
-    const double count = relation.weight * static_cast<double>(cells.size());
+    const double count = static_cast<double>(cells.size());
     double& noise = beliefs_.uncertainty.noise[r];
     const double best = 1 / best_precision(count, sum);
     noise = held ? std::min(noise, best) : best;
@@ -122,8 +126,7 @@ class Variational {
 
   /// Drops the columns that explain nothing in any relation, and so only add to the bound.
   void prune() {
-    Eigen::MatrixXd all = strengths(factors());
-    for (int r = 0; r < all.rows(); ++r) all.row(r) /= std::sqrt(beliefs_.uncertainty.noise[r]);
+    const Eigen::MatrixXd all = strengths(factors(), beliefs_.uncertainty.noise);
     std::vector<Index> kept;
     for (Index k = 0; k < all.cols(); ++k) {
       if (all.col(k).maxCoeff() > least_strength) kept.push_back(k);
@@ -131,7 +134,7 @@ class Variational {
     if (kept.empty()) kept.push_back(0);
     if (std::ssize(kept) == all.cols()) return;
     for (Index block = 0; block < std::ssize(factors().blocks); ++block) {
-      if (factors().blocks[block].cols() == 1) continue;
+      if (factors().is_offset(block)) continue;
       for (auto* blocks :
            {&factors().blocks, &beliefs_.uncertainty.variances, &beliefs_.precisions}) {
         Dense& old = (*blocks)[block];
