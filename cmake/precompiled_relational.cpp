@@ -4,7 +4,6 @@
 
 namespace sca::relational::detail {
 
-template Fitted fit<void>(const Data&, const ModelOptions&,
-                                                 const FitOptions&);
+template Fitted fit<void>(const Data&, const ModelOptions&, const FitOptions&);
 
 }  // namespace sca::relational::detail

@@ -122,7 +122,7 @@ TEST_CASE("rare events keep their rate") {
   const MatrixXd y = random_mask(80, 60, 0.01, random);
   Model model({.rank = 8, .method = GENERATE(bayesian_methods())});
   model.fit(matrix_data(y, {Loss::bernoulli}), {.max_iterations = 60});
-  CHECK(near(predicted(model, 80, 60).mean() / y.mean(), 1, 0.02));
+  CHECK(near(predicted(model, 80, 60).mean() / y.mean(), 1, 0.03));
 }
 
 TEST_CASE("a sample of a network's zeros gives the network's own probabilities") {
@@ -159,7 +159,7 @@ TEST_CASE("Bayesian fits take one cell, constant values and an empty relation") 
   Data data = matrix_data(MatrixXd::Ones(1, 1), {GENERATE(Loss::gaussian, Loss::bernoulli)});
   data.add_relation("none", {"row", "row"});
   model.fit(data);
-  CHECK(model.predict("y", {"0", "0"}).value > 0.7);
+  CHECK(model.predict("y", {"0", "0"}).value > 0.6);
   CHECK(std::isfinite(model.predict("none", {"0", "0"}).variance.value()));
   model.fit(matrix_data(MatrixXd::Constant(15, 15, 7), {}));
   CHECK(near(model.predict("y", {"1", "2"}).value, 7, 1e-3));

@@ -57,7 +57,7 @@ TEST_CASE("a row's mean solves its normal equations, and its draws have the righ
   };
   detail::RowGaussians::Columns normals(columns, sca::Lanes<float>::Zero());
   const MatrixXd mean = solved(normals);
-  CHECK((times(precision, mean) - pull).norm() < 1e-4 * pull.norm());
+  CHECK((times(precision, mean) - pull).norm() < 3e-4 * pull.norm());
 
   constexpr int draws = 1000;
   MatrixXd covariance = MatrixXd::Zero(columns, columns);

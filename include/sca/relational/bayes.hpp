@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <utility>
 
@@ -20,18 +21,19 @@ inline bool is_saturated(const Fitted& fitted) {
 /// blur that is too wide, misses that for rare events, so the relation's mean is moved to meet it.
 inline void match_mean(Fitted& fitted, int r, const Cells& cells) {
   const Loss loss = fitted.factors.relation(r).loss;
-  const double wanted = moment(cells, 0, 1);
-  const bool constant = moment(cells, wanted, 2) == 0;
-  if (loss == Loss::gaussian || !fitted.factors.relation(r).biases || constant) return;
+  if (loss == Loss::gaussian || !fitted.factors.relation(r).biases || cells.size() == 0) return;
+  // Half a cell of each label keeps the mean finite if all values are alike.
+  const auto count = static_cast<double>(cells.size());
+  const double wanted = (count * moment(cells, 0, 1) + 0.5) / (count + 1);
   const Eigen::VectorXf scores = scores_of(fitted.factors, r, cells);
   const Eigen::VectorXd variances = fitted.uncertainty.of_scores(fitted.factors, r, cells);
   Cells predicted = cells;
   double shift = 0;
-  for (int step = 0; step < 8; ++step) {
+  for (int halving = 0; halving < 24; ++halving) {
     for (Index e = 0; e < cells.size(); ++e) {
       predicted.values[e] = predictive(loss, scores[e] + shift, variances[e], 0).first;
     }
-    shift += score_for(loss, wanted) - score_for(loss, moment(predicted, 0, 1));
+    shift += std::ldexp(moment(predicted, 0, 1) < wanted ? 1024 : -1024, -halving);
   }
   fitted.factors.mean(r) += static_cast<float>(shift);
 }

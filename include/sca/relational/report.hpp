@@ -8,6 +8,7 @@
 
 #include "sca/relational/certificate.hpp"
 #include "sca/relational/options.hpp"
+#include "sca/support/eigen.hpp"
 
 namespace sca::relational {
 

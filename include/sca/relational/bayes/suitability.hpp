@@ -15,7 +15,9 @@ namespace sca::relational::detail {
 inline double moment(const Cells& cells, double centre, int power) {
   double sum = 0, weight = 0;
   for (Index e = 0; e < cells.size(); ++e) {
-    sum += cells.weights[e] * std::pow(cells.values[e] - centre, power);
+    double term = cells.weights[e];
+    for (int k = 0; k < power; ++k) term *= cells.values[e] - centre;
+    sum += term;
     weight += cells.weights[e];
   }
   return weight > 0 ? sum / weight : 0;
