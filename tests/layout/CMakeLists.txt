@@ -12,9 +12,8 @@ function(sca_add_compile_test name)
   target_link_libraries(check_${name} PRIVATE sca::sca $<TARGET_NAME_IF_EXISTS:sca::io>
     $<TARGET_NAME_IF_EXISTS:sca::rdf> $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
   set_target_properties(check_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
   add_test(NAME "compiles: ${name}" COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}"
-    --config $<CONFIG> --target check_${name} --parallel ${cores})
+    --config $<CONFIG> --target check_${name})
   # Two builds must not share a folder at once.
   set_tests_properties("compiles: ${name}" PROPERTIES LABELS layout RUN_SERIAL ON)
 endfunction()
