@@ -44,7 +44,8 @@ struct Split {
 
   Model fit(const ModelOptions& options, double& seconds) const {
     Model model(options);
-    const FitReport report = model.fit(train, {.threads = 1, .validation = validation});
+    const Data judge = detail::is_bayesian(options.method) ? Data() : validation;
+    const FitReport report = model.fit(train, {.threads = 1, .validation = judge});
     std::cerr << report;
     seconds += report.seconds;
     return model;
