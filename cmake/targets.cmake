@@ -62,7 +62,7 @@ function(sca_add_core include_dir)
 
   add_library(sca::sca INTERFACE IMPORTED GLOBAL)
   target_include_directories(sca::sca INTERFACE "${include_dir}")
-  target_compile_features(sca::sca INTERFACE cxx_std_20)
+  target_compile_features(sca::sca INTERFACE cxx_std_23)
   target_link_libraries(sca::sca INTERFACE sca::dependencies)
 endfunction()
 

@@ -6,7 +6,7 @@ endif()
 if(NOT TARGET Catch2::Catch2WithMain)
   message(STATUS "sca: fetching Catch2")
   # Catch2 leaves out its support for string_view under an older standard.
-  set(CMAKE_CXX_STANDARD 20)
+  set(CMAKE_CXX_STANDARD 23)
   FetchContent_Declare(catch2
     URL https://github.com/catchorg/Catch2/archive/refs/tags/v3.7.1.tar.gz
     URL_HASH SHA256=c991b247a1a0d7bb9c39aa35faf0fe9e19764213f28ffba3109388e62ee0269c)
