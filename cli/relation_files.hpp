@@ -17,8 +17,9 @@ inline constexpr std::string_view triples_name = "triples";
 
 /// The member of an enum that is named, if any is.
 template <class Choice>
-requires std::is_enum_v<Choice> std::optional<Choice> chosen(
-    std::string_view flag, std::span<const std::string_view> names, std::string_view given) {
+  requires std::is_enum_v<Choice>
+std::optional<Choice> chosen(std::string_view flag, std::span<const std::string_view> names,
+                             std::string_view given) {
   if (given.empty()) return {};
   const auto found = std::ranges::find(names, given);
   std::string listed;

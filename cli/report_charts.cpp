@@ -135,11 +135,11 @@ std::string shaded_table(const Grid& grid, std::string_view corner, double scale
   return html + "</table></div>";
 }
 
-std::string scatter_map(const std::vector<MapPoint>& points, Index MapPoint::*key,
+std::string scatter_map(const std::vector<MapPoint>& points, Index MapPoint::* key,
                         const std::vector<std::string>& legend) {
   constexpr Index width = 480;
   constexpr Index height = 400;
-  const auto axis = [&](double MapPoint::*coordinate, double length) {
+  const auto axis = [&](double MapPoint::* coordinate, double length) {
     const auto [low, high] = std::ranges::minmax(points, {}, coordinate);
     const double middle = (low.*coordinate + high.*coordinate) / 2;
     const double span = std::max(high.*coordinate - low.*coordinate, 1e-300);

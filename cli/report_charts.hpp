@@ -31,7 +31,7 @@ std::string heat_map(const Grid& grid);
 std::string shaded_table(const Grid& grid, std::string_view corner, double scale, int decimals);
 
 /// Coloured by `key`. Keys without an entry in `legend` are grey.
-std::string scatter_map(const std::vector<MapPoint>& points, Index MapPoint::*key,
+std::string scatter_map(const std::vector<MapPoint>& points, Index MapPoint::* key,
                         const std::vector<std::string>& legend);
 
 }  // namespace sca::cli

@@ -70,10 +70,9 @@ void score(const Arguments& arguments) {
           "--variance needs a model from --method vb or gibbs");
   Answers answers(model);
   if (is_ntriples(arguments.triples)) {
-    io::detail::for_each_ntriple(io::detail::read_file(arguments.triples.path),
-                                 [&](auto head, auto relation, auto tail) {
-                                   answers.add(relation, {head, tail});
-                                 });
+    io::detail::for_each_ntriple(
+        io::detail::read_file(arguments.triples.path),
+        [&](auto head, auto relation, auto tail) { answers.add(relation, {head, tail}); });
   } else if (arguments.triples) {
     io::detail::CellTable(io::detail::read_file(arguments.triples.path), io::detail::triple_columns,
                           arguments.triples.header)

@@ -9,9 +9,7 @@
 namespace {
 
 template <class Label>
-concept PairLabel = requires(sca::Pairs pairs, Label label) {
-  pairs.add(0, 1, label);
-};
+concept PairLabel = requires(sca::Pairs pairs, Label label) { pairs.add(0, 1, label); };
 
 static_assert(PairLabel<bool>);
 static_assert(!PairLabel<int>, "-1 for dissimilar would turn into true");

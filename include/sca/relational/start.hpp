@@ -111,16 +111,14 @@ inline void randomize(Factors& factors, const std::vector<Cells>& cells, float s
         if (cells[r].weights[e] > 0) known[cells[r][e][mode]] = true;
       }
     }
-    draw(
-        factors.core_block(r), [&](Index i) { return i < factors.columns(); }, size);
+    draw(factors.core_block(r), [&](Index i) { return i < factors.columns(); }, size);
     if (relation.biases) {
       factors.mean(r) =
           static_cast<float>(score_for(relation.loss, Spread(factors, r, cells[r]).mean));
     }
   }
   for (int type = 0; type < factors.types(); ++type) {
-    draw(
-        type, [&](Index i) -> bool { return informed[type][i]; }, size);
+    draw(type, [&](Index i) -> bool { return informed[type][i]; }, size);
   }
 }
 

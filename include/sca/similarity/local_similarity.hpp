@@ -25,9 +25,9 @@ struct LocalValue {
 /// that distance keeps log-odds exact where the probability itself would underflow.
 template <class Type, class Scalar>
 concept LocalSimilarity = std::semiregular<Type> && std::constructible_from<Type, Scalar> &&
-    requires(const Type& local, const Lanes<Scalar>& distance) {
-  { local(distance) } -> std::same_as<LocalValue<Scalar>>;
-};
+                          requires(const Type& local, const Lanes<Scalar>& distance) {
+                            { local(distance) } -> std::same_as<LocalValue<Scalar>>;
+                          };
 
 /// The paper's equation 2: p = (1 + e^b) / (e^d + e^b).
 template <std::floating_point Scalar>

@@ -21,31 +21,32 @@ struct AnyDifference {
 
 /// Works on all components of a model at once. `factors` stacks theirs, equally many rows each.
 template <class Kernel, class Scalar>
-concept MetricKernel = std::default_initializable<Kernel> &&
+concept MetricKernel =
+    std::default_initializable<Kernel> &&
     requires(Kernel kernel, const Kernel& prepared, const Items<Scalar>& items,
              const Matrix<Scalar>& factors, Index components, std::span<const Edge> edges,
              Eigen::Ref<Matrix<Scalar>> distances, const Matrix<Scalar>& weights, int threads) {
-  /// Does the work that is needed once for each item.
-  kernel.prepare(items, factors, components, threads);
-  /// Writes distances(edge, component). An edge's second row is one of the argument's items.
-  /// It is called from many threads at once.
-  prepared.distances(prepared, edges, distances);
-  /// The gradient in `factors` of the sum of weights(edge, component) times the distances.
-  { prepared.gradient(edges, weights, threads) } -> std::same_as<Matrix<Scalar>>;
-};
+      /// Does the work that is needed once for each item.
+      kernel.prepare(items, factors, components, threads);
+      /// Writes distances(edge, component). An edge's second row is one of the argument's items.
+      /// It is called from many threads at once.
+      prepared.distances(prepared, edges, distances);
+      /// The gradient in `factors` of the sum of weights(edge, component) times the distances.
+      { prepared.gradient(edges, weights, threads) } -> std::same_as<Matrix<Scalar>>;
+    };
 
 /// A squared distance with a matrix of parameters, its factor, whose column j meets feature j only
 /// as the product factor(i, j) * (u[j] - v[j]). That is what lets units fold into the factor, and
 /// lets the penalties treat every metric alike. Without `has_rank` the factor is a single row.
 template <class Type>
 concept Metric = std::floating_point<typename Type::Scalar> && std::copyable<Type> &&
-    std::constructible_from<Type, Matrix<typename Type::Scalar>> &&
-    MetricKernel<typename Type::Kernel, typename Type::Scalar> &&
-    requires(const Type& metric, const detail::AnyDifference& difference) {
-  { Type::has_rank } -> std::convertible_to<bool>;
-  { metric.factor() } -> std::convertible_to<const Matrix<typename Type::Scalar>&>;
-  /// difference.for_each(visit) calls visit(feature, u[feature] - v[feature]).
-  { metric.distance(difference) } -> std::convertible_to<typename Type::Scalar>;
-};
+                 std::constructible_from<Type, Matrix<typename Type::Scalar>> &&
+                 MetricKernel<typename Type::Kernel, typename Type::Scalar> &&
+                 requires(const Type& metric, const detail::AnyDifference& difference) {
+                   { Type::has_rank } -> std::convertible_to<bool>;
+                   { metric.factor() } -> std::convertible_to<const Matrix<typename Type::Scalar>&>;
+                   /// difference.for_each(visit) calls visit(feature, u[feature] - v[feature]).
+                   { metric.distance(difference) } -> std::convertible_to<typename Type::Scalar>;
+                 };
 
 }  // namespace sca

@@ -40,8 +40,7 @@ struct Tile {
       const Row b = rows[i | half];
       rows[i] = pick<(j & half ? width + (j ^ half) : j)...>(a, b);
       rows[i | half] = pick<(j & half ? width + j : j ^ half)...>(a, b);
-    }
-    (std::make_integer_sequence<int, width>());
+    }(std::make_integer_sequence<int, width>());
   }
 
   template <int half = width / 2>

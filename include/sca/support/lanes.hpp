@@ -32,8 +32,9 @@ constexpr Index padded(Index count) { return divide_up(count, lane_count) * lane
 /// Calls visit(0) to visit(count - 1) with no loop, so that what they index can stay in registers.
 template <int count, class Visit>
 SCA_FLATTEN void unrolled(const Visit& visit) {
-  [&]<int... i>(std::integer_sequence<int, i...>) { (visit(i), ...); }
-  (std::make_integer_sequence<int, count>());
+  [&]<int... i>(std::integer_sequence<int, i...>) {
+    (visit(i), ...);
+  }(std::make_integer_sequence<int, count>());
 }
 
 /// A matrix cut into strips of 16 rows, each stored column by column and padded with zeros.
@@ -113,8 +114,7 @@ SCA_KERNEL void add_product(const Scalar* a, Index i_step, Index t_step, Index c
         ((sums[n] += b[t] * column[n * i_step]), ...);
       }
       ((out[i + n] = sums[n]), ...);
-    }
-    (std::make_index_sequence<tile>());
+    }(std::make_index_sequence<tile>());
   }
   if constexpr (tile > 1) {
     add_product<Scalar, 1>(a + i * i_step, i_step, t_step, count - i, depth, b, out + i);

@@ -31,7 +31,7 @@ class Labels {
   /// A range of text or whole numbers. Empty text or an empty std::optional is an unlabelled row.
   /// Unless `neighbors` is given, the paper's recipe takes paper_neighbors.
   template <class Range>
-  requires requires(const Range& range) { detail::label_text(*range.begin()); }
+    requires requires(const Range& range) { detail::label_text(*range.begin()); }
   explicit Labels(const Range& labels, std::optional<Neighbors> neighbors = {})
       : neighbors_(neighbors) {
     detail::require(!neighbors || std::min(neighbors->similar, neighbors->dissimilar) >= 1,

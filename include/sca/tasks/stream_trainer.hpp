@@ -29,10 +29,8 @@ class StreamTrainer {
   }
 
   template <class Items>
-  requires std::derived_from<Items, Eigen::PlainObjectBase<Items>> StreamTrainer(const Model&,
-                                                                                 Items&& temporary,
-                                                                                 int = 0)
-  = delete;
+    requires std::derived_from<Items, Eigen::PlainObjectBase<Items>>
+  StreamTrainer(const Model&, Items&& temporary, int = 0) = delete;
 
   /// Takes one step, and returns the batch's loss before it. A batch should be a fair sample of
   /// some thousands of pairs. If this throws, the trainer is unchanged.

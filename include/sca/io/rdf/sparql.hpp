@@ -151,9 +151,7 @@ class Builder {
 
 /// Exact, so that no overload is taken for a rule's base.
 template <class Rule>
-concept Built = requires {
-  static_cast<void (Builder::*)(Rule, Builder::Text)>(&Builder::on);
-};
+concept Built = requires { static_cast<void (Builder::*)(Rule, Builder::Text)>(&Builder::on); };
 
 template <class Rule>
 struct Action : nothing<Rule> {};
