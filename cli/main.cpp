@@ -6,7 +6,7 @@
 #include <new>
 #include <string>
 
-#include "command.hpp"
+#include "commands.hpp"
 
 namespace sca::cli {
 namespace {
@@ -20,9 +20,10 @@ int run(int count, char** words) {
   program.failure_message([](const CLI::App*, const CLI::Error& error) {
     return "sca: " + std::string(error.what()) + "\nRun with --help for the options.\n";
   });
-  Arguments arguments;
-  add_similarity_commands(program, arguments);
-  add_relational_commands(program, arguments);
+  for (const auto add : {add_fit, add_predict, add_classify, add_neighbors, add_evaluate,
+                         add_explain, add_report, add_factorize, add_score, add_query}) {
+    add(program);
+  }
   std::string examples = "Examples:\n";
   for (const CLI::App* command : program.get_subcommands({})) {
     const std::string footer = command->get_footer();

@@ -1,18 +1,35 @@
 // The report's words and layout.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <filesystem>
+#include <format>
 #include <string>
 
-#include "output.hpp"
-#include "report_charts.hpp"
-#include "report_style.hpp"
+#include "commands.hpp"
+#include "report/charts.hpp"
+#include "report/style.hpp"
 #include "sca/io/write_file.hpp"
+#include "shared/output.hpp"
 
 namespace sca::cli {
 namespace {
+
+struct ReportCommand : CommonOptions {
+  EvidenceFiles files;
+  std::uint64_t seed = 0;
+  std::string output;
+  bool held_out = false;
+
+  void declare(const Command& command) {
+    files.declare(command, true);
+    command.seed(seed);
+    files.declare_feature_names(command);
+    command.text("--output", output, "FILE", "The page (default: standard output)");
+    command->add_flag("--held-out", held_out, "The model was not trained on these pairs");
+  }
+
+  void run() const;
+};
 
 /// The name alone, so that a shared page does not show the user's folders.
 std::string file_name(const std::string& path) {
@@ -22,7 +39,7 @@ std::string file_name(const std::string& path) {
 std::string counted(Index count, std::string_view noun) {
   std::string digits = std::to_string(count);
   for (Index at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");
-  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+  return std::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
 }
 
 std::string card(const std::string& html) { return R"(<div class="card">)" + html + "</div>\n"; }
@@ -33,30 +50,30 @@ std::string bars(const std::string& html) { return R"(<div class="bars">)" + htm
 
 std::string section(std::string_view id, std::string_view title, std::string_view text,
                     std::string_view html) {
-  return fmt::format("<section id=\"{}\"><h2>{}</h2><p>{}</p>\n{}</section>\n", id, title, text,
+  return std::format("<section id=\"{}\"><h2>{}</h2><p>{}</p>\n{}</section>\n", id, title, text,
                      html);
 }
 
 std::string introduction(const LoadedModel& model, const io::ItemTable& items,
-                         const Arguments& arguments) {
-  return fmt::format(
+                         const ReportCommand& given) {
+  return std::format(
       "<h1>What {} has learned</h1><p>It has {}, each one a way for two items to be similar, with "
       "{}{} over {}{}. It is shown here on {} from {}.</p>\n"
       R"(<nav><a href="#quality">Quality</a> <a href="#shares">Shares</a> )"
       R"(<a href="#groups">Groups</a> <a href="#map">Map of pairs</a> )"
       R"(<a href="#components">Components</a></nav>)",
-      file_name(arguments.model), counted(model.components(), "component"),
+      file_name(given.model), counted(model.components(), "component"),
       model.gated ? "a gate and " : "",
-      model.diagonal ? "a diagonal metric" : fmt::format("a metric of rank {}", model.rank),
+      model.diagonal ? "a diagonal metric" : std::format("a metric of rank {}", model.rank),
       counted(model.features, "feature"), model.tfidf ? ", scaled by tf-idf" : "",
-      counted(items.rows(), "item"), file_name(arguments.items.path));
+      counted(items.rows(), "item"), file_name(given.files.items.path));
 }
 
 std::string quality_card(std::string_view title, bool held_out, std::string_view text,
                          const io::Quality& quality) {
   std::string figures;
   const auto add = [&](std::string_view name, double value) {
-    figures += fmt::format("<div><dt>{}</dt><dd>{:.3f}</dd></div>", name, value);
+    figures += std::format("<div><dt>{}</dt><dd>{:.3f}</dd></div>", name, value);
   };
   add("AUC", quality.auc);
   add("Average precision", quality.average_precision);
@@ -64,7 +81,7 @@ std::string quality_card(std::string_view title, bool held_out, std::string_view
   add("Log-loss", quality.log_loss);
   add("Base rate's log-loss", quality.base_log_loss);
   add("Calibration error", quality.calibration_error);
-  return card(fmt::format(R"(<h3>{} <span class="tag {}">{}</span></h3><dl>{}</dl>{}<p>{}</p>)",
+  return card(std::format(R"(<h3>{} <span class="tag {}">{}</span></h3><dl>{}</dl>{}<p>{}</p>)",
                           title, held_out ? "unseen" : "seen",
                           held_out ? "Held out" : "May have been trained on", figures,
                           calibration_chart(quality.calibration_curve), text));
@@ -80,7 +97,7 @@ std::string fit_quality(const std::optional<io::HeldOut>& held_out) {
   const bool items = held_out->holdout == Holdout::items;
   return quality_card(
       items ? "On new items" : "On new pairs of known items", true,
-      fmt::format("Measured during fitting, on {} before the model was trained on them too. They "
+      std::format("Measured during fitting, on {} before the model was trained on them too. They "
                   "also chose and calibrated the model, so the figures are a little optimistic.{}",
                   items ? "pairs with items that were set aside," : "pairs that were set aside,",
                   items ? "" : " New items may do much worse."),
@@ -88,19 +105,19 @@ std::string fit_quality(const std::optional<io::HeldOut>& held_out) {
 }
 
 std::string quality_section(const LoadedModel& model, const TestPairs& test,
-                            const ReportFacts& facts, const Arguments& arguments) {
+                            const ReportFacts& facts, const ReportCommand& given) {
   std::string cards = fit_quality(model.notes.held_out);
   if (facts.quality) {
-    const std::string text = fmt::format(
+    const std::string text = std::format(
         "Measured on {}{}, {:.3g}% similar by weight. {}", counted(test.pairs.size(), "pair"),
         test.sampled ? " that stand for all pairs of the items" : "", 100 * test.pairs.base_rate(),
-        arguments.held_out ? "They were declared unseen with <code>--held-out</code>, which the "
-                             "report cannot check."
-                           : "If the model was trained on them, these figures overstate how it "
-                             "will do on new data.");
-    const char* const source = arguments.pairs ? "pairs" : arguments.links ? "links" : "labels";
-    cards += quality_card(fmt::format("On the given {}", source), arguments.held_out, text,
-                          *facts.quality);
+        given.held_out ? "They were declared unseen with <code>--held-out</code>, which the "
+                         "report cannot check."
+                       : "If the model was trained on them, these figures overstate how it "
+                         "will do on new data.");
+    const char* const source = given.files.pairs ? "pairs" : given.files.links ? "links" : "labels";
+    cards +=
+        quality_card(std::format("On the given {}", source), given.held_out, text, *facts.quality);
   }
   return section("quality", "How good is it?",
                  "An AUC of 0.5 is chance and 1 is perfect. The other figures depend on the share "
@@ -144,7 +161,7 @@ std::string groups_section(const ReportFacts& facts) {
   }
   return section(
       "groups", title,
-      fmt::format("How strongly each component finds two items of the same group "
+      std::format("How strongly each component finds two items of the same group "
                   "similar, on average, from 0 to 1. Shown for {}, from the largest down.",
                   counted(std::ssize(facts.groups.rows), "group")),
       card(shaded_table(facts.groups, "Component", 1, 2)));
@@ -160,7 +177,7 @@ std::string map_section(const ReportFacts& facts) {
   }
   return section(
       "map", "How do similar pairs differ?",
-      fmt::format(
+      std::format(
           "Each dot is one of {}, placed by its signature: how strongly each component "
           "finds it similar. {}",
           counted(std::ssize(facts.map), "similar pair"),
@@ -182,7 +199,7 @@ std::string component_card(const ComponentFacts& component, Index k, double reli
   std::string pairs;
   for (const auto& [first, second, probability] : component.pairs) {
     pairs +=
-        fmt::format("<tr><td>{}<td>{}<td>{:.3f}", escaped(first), escaped(second), probability);
+        std::format("<tr><td>{}<td>{}<td>{:.3f}", escaped(first), escaped(second), probability);
   }
   pairs = "<h4>Typical pairs</h4>" +
           (pairs.empty() ? "<p>It is the strongest component for none of the pairs.</p>"
@@ -190,9 +207,9 @@ std::string component_card(const ComponentFacts& component, Index k, double reli
                                pairs + "</table>");
   const bool matrix = !component.metric.rows.empty();
   return card(
-      fmt::format("<h3>{}Component {} <small>share {:.1f}%, reliability {:.2f}</small></h3>",
+      std::format("<h3>{}Component {} <small>share {:.1f}%, reliability {:.2f}</small></h3>",
                   swatch(k), k, 100 * component.share, reliability) +
-      side_by_side(fmt::format("<div>{}</div><div>{}</div>", matrix ? features + pairs : features,
+      side_by_side(std::format("<div>{}</div><div>{}</div>", matrix ? features + pairs : features,
                                matrix ? "<h4>Metric</h4>" + heat_map(component.metric) : pairs)));
 }
 
@@ -203,7 +220,7 @@ std::string components_section(const LoadedModel& model, const ReportFacts& fact
   }
   return section(
       "components", "What does each component look at?",
-      fmt::format(
+      std::format(
           "A component finds two items similar when they agree on its top features. Its "
           "typical pairs are the similar pairs in which it leads the others by most. {}",
           model.diagonal
@@ -213,21 +230,19 @@ std::string components_section(const LoadedModel& model, const ReportFacts& fact
       cards);
 }
 
-}  // namespace
-
-void report(const Arguments& arguments) {
-  const auto model = LoadedModel::load(arguments.model, arguments.threads);
-  if (!arguments.output.empty()) {
+void ReportCommand::run() const {
+  const auto loaded = LoadedModel::load(model, threads);
+  if (!output.empty()) {
     std::error_code absent;
-    require(!std::filesystem::equivalent(arguments.output, arguments.model, absent),
-            "cannot write ", arguments.output, ": it is the model");
-    check_output(arguments.output, arguments);
+    require(!std::filesystem::equivalent(output, model, absent), "cannot write ", output,
+            ": it is the model");
+    check_output(output, files.paths());
   }
-  const io::ItemTable items = items_for(*model, arguments);
-  const TestPairs test = test_pairs(arguments, items);
-  const ReportFacts facts = gather_facts(*model, items, test, arguments);
+  const io::ItemTable items = files.read_items(*loaded, threads);
+  const TestPairs test = test_pairs(files, items, seed);
+  const ReportFacts facts = gather_facts(*loaded, items, test, files, seed);
 
-  const std::string page = fmt::format(
+  const std::string page = std::format(
       R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -235,11 +250,19 @@ void report(const Arguments& arguments) {
 <title>sca report: {}</title><style>{}</style></head>
 <body>{}{}{}{}{}{}</body></html>
 )",
-      file_name(arguments.model), report_style, introduction(*model, items, arguments),
-      quality_section(*model, test, facts, arguments), shares_section(facts), groups_section(facts),
-      map_section(facts), components_section(*model, facts));
-  if (arguments.output.empty()) return write_output(page);
-  io::write_file(arguments.output, page);
+      file_name(model), report_style, introduction(*loaded, items, *this),
+      quality_section(*loaded, test, facts, *this), shares_section(facts), groups_section(facts),
+      map_section(facts), components_section(*loaded, facts));
+  if (output.empty()) return write_output(page);
+  io::write_file(output, page);
+}
+
+}  // namespace
+
+void add_report(CLI::App& program) {
+  add_command<ReportCommand>(
+      program, "report", "Write an HTML page of what a model has learned",
+      "--model model.json --items people.csv --pairs pairs.csv --output report.html");
 }
 
 }  // namespace sca::cli

@@ -3,15 +3,30 @@
 #include <string>
 #include <vector>
 
-#include "inputs.hpp"
-#include "output.hpp"
-#include "relation_files.hpp"
-#include "sca/io/rdf/ntriples.hpp"
+#include "commands.hpp"
+#include "relational/relation_files.hpp"
 #include "sca/io/relational_file.hpp"
 #include "sca/io/relations.hpp"
+#include "shared/output.hpp"
+
+#ifdef SCA_WITH_RDF
+#include "sca/io/rdf/ntriples.hpp"
+#endif
 
 namespace sca::cli {
 namespace {
+
+struct ScoreCommand : CommonOptions {
+  CellFiles given;
+  bool variance = false;
+
+  void declare(const Command& command) {
+    given.declare(command);
+    command->add_flag("--variance", variance, "Add the column variance, from vb or gibbs");
+  }
+
+  void run() const;
+};
 
 /// Queries in the order of their files. All are read before any is printed, so that a faulty line
 /// leaves no half of an answer.
@@ -61,28 +76,28 @@ class Answers {
   std::vector<int> order_;
 };
 
-}  // namespace
-
-void score(const Arguments& arguments) {
-  const std::vector<RelationFile> files = relation_files(arguments);
-  const relational::Model model = io::load_relational_model(arguments.model);
-  require(!arguments.variance || !model.uncertainty().variances.empty(),
+void ScoreCommand::run() const {
+  const std::vector<RelationFile> files = given.relation_files();
+  const relational::Model loaded = io::load_relational_model(model);
+  require(!variance || !loaded.uncertainty().variances.empty(),
           "--variance needs a model from --method vb or gibbs");
-  Answers answers(model);
-  if (is_ntriples(arguments.triples)) {
+  Answers answers(loaded);
+  if (is_ntriples(given.triples)) {
+#ifdef SCA_WITH_RDF
     io::detail::for_each_ntriple(
-        io::detail::read_file(arguments.triples.path),
+        io::detail::read_file(given.triples.path),
         [&](auto head, auto relation, auto tail) { answers.add(relation, {head, tail}); });
-  } else if (arguments.triples) {
-    io::detail::CellTable(io::detail::read_file(arguments.triples.path), io::detail::triple_columns,
-                          arguments.triples.header)
+#endif
+  } else if (given.triples) {
+    io::detail::CellTable(io::detail::read_file(given.triples.path), io::detail::triple_columns,
+                          given.triples.header)
         .for_each([&](const relational::Ids& ids, std::optional<double>) {
           answers.add(ids[1], {ids[0], ids[2]});
         });
   }
   std::size_t width = 2;
   for (const RelationFile& file : files) {
-    require(answers.types_of(model.schema().relation(file.name)) == file.type_names(),
+    require(answers.types_of(loaded.schema().relation(file.name)) == file.type_names(),
             "the model's relation \"", file.name, "\" is on other types");
     width = std::max(width, file.types.size());
     io::detail::CellTable(io::detail::read_file(file.path), file.type_names(), file.header)
@@ -90,7 +105,7 @@ void score(const Arguments& arguments) {
   }
 
   // One file keeps its own columns. Several share one table, which names each row's relation.
-  const bool mixed = files.size() + static_cast<bool>(arguments.triples) > 1;
+  const bool mixed = files.size() + static_cast<bool>(given.triples) > 1;
   std::string header = mixed ? "relation," : files.empty() ? "head,relation,tail," : "";
   for (std::size_t k = 0; k < width && !files.empty(); ++k) {
     const std::string& type = files[0].types[mixed ? 0 : k];
@@ -99,16 +114,23 @@ void score(const Arguments& arguments) {
     header += (plain && !mixed ? type : "id") +
               (mixed || !plain || !once ? '_' + std::to_string(k + 1) : "") + ',';
   }
-  CsvWriter csv(header + "unseen,prediction" + (arguments.variance ? ",variance" : ""), true);
+  CsvWriter csv(header + "unseen,prediction" + (variance ? ",variance" : ""), true);
   answers.for_each([&](std::string_view relation, relational::Ids ids, const auto& prediction) {
     ids.resize(width);
     if (mixed || files.empty()) ids.insert(ids.begin() + !mixed, relation);
     for (const std::string_view id : ids) csv.add(id);
-    arguments.variance
-        ? csv.row(prediction.unseen, prediction.value, prediction.variance.value_or(0))
-        : csv.row(prediction.unseen, prediction.value);
+    variance ? csv.row(prediction.unseen, prediction.value, prediction.variance.value_or(0))
+             : csv.row(prediction.unseen, prediction.value);
   });
   csv.finish();
+}
+
+}  // namespace
+
+void add_score(CLI::App& program) {
+  add_command<ScoreCommand>(program, "score",
+                            "Predict cells from a factorization: ids,unseen,prediction",
+                            "--model films.json --relation user:film=queries.csv");
 }
 
 }  // namespace sca::cli

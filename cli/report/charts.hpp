@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "report_facts.hpp"
+#include "report/facts.hpp"
 
 // Pieces of HTML and SVG. They take names as users wrote them, and escape them.
 namespace sca::cli {

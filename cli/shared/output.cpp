@@ -1,11 +1,13 @@
-#include "output.hpp"
+#include "shared/output.hpp"
 
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <iterator>
 #include <system_error>
 
 #include "sca/io/detail/text.hpp"
+#include "sca/io/write_file.hpp"
 
 namespace sca::cli {
 namespace {
@@ -24,6 +26,15 @@ void write_output(std::string_view text) {
   }
 }
 
+void check_output(const std::string& path, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    std::error_code absent;
+    sca::detail::require(!std::filesystem::equivalent(path, input, absent), "cannot write ", path,
+                         ": it is one of the files to read");
+  }
+  io::check_writable(path);
+}
+
 CsvWriter::CsvWriter(std::string_view header, bool single_precision)
     : buffer_(std::string(header) + '\n'), single_precision_(single_precision) {}
 
@@ -39,9 +50,9 @@ void CsvWriter::add(std::string_view text) {
 
 void CsvWriter::add(double number) {
   if (single_precision_) {
-    fmt::format_to(std::back_inserter(buffer_), "{},", static_cast<float>(number));
+    std::format_to(std::back_inserter(buffer_), "{},", static_cast<float>(number));
   } else {
-    fmt::format_to(std::back_inserter(buffer_), "{},", number);
+    std::format_to(std::back_inserter(buffer_), "{},", number);
   }
 }
 

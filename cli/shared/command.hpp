@@ -2,25 +2,42 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <concepts>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "arguments.hpp"
+#include "sca/support/error.hpp"
 
 namespace sca::cli {
 
-/// One command, and the groups of options that commands share.
+using sca::detail::fail;
+using sca::detail::require;
+
+/// A file to read, which is absent if it has no path.
+struct Input {
+  std::string path;
+  std::optional<bool> header;
+
+  explicit operator bool() const { return !path.empty(); }
+};
+
+/// The options of every command.
+struct CommonOptions {
+  std::string model;
+  int threads = 0;
+};
+
+/// Declares a command's options, and binds each to the variable that takes its value.
 class Command {
  public:
-  Command(CLI::App& program, Arguments& arguments, const std::string& name,
-          void (*action)(const Arguments&), const std::string& summary, const std::string& example)
-      : app_(program.add_subcommand(name, summary)), arguments_(arguments) {
-    app_->footer("Example:\n  sca " + name + " " + example + "\n");
-    app_->callback([action, &arguments] { action(arguments); });
-    text("--model", arguments.model, "FILE", "The model file")->required();
-  }
+  /// The heading in the help for options that say how to read a file.
+  static constexpr const char* reading =
+      "Reading files (a COLUMN is a name, or a position: 1 is the first, -1 the last)";
+
+  explicit Command(CLI::App* app) : app_(app) {}
 
   CLI::App* operator->() const { return app_; }
 
@@ -35,7 +52,7 @@ class Command {
                                            "Whether its first row is a header (default: find out)")
         ->check(CLI::IsMember({"yes", "no"}).description(""))
         ->type_name("yes|no")
-        ->group(tables);
+        ->group(reading);
   }
 
   CLI::Option* input(const std::string& name, Input& file, const std::string& help) const {
@@ -69,38 +86,12 @@ class Command {
         ->type_name(listed);
   }
 
-  void items() const {
-    input("items", arguments_.items, "One item a row: CSV, TSV, .mtx, .npy, IDX or LIBSVM")
-        ->required();
-    text("--id-column", arguments_.id_column, "COLUMN", "Names the items, in place of row numbers")
-        ->group(tables);
-    text("--label-column", arguments_.label_column, "COLUMN",
-         "Holds the labels: in the items, or in --labels if given")
-        ->group(tables);
-    app_->add_option("--ignore-column", arguments_.ignored_columns,
-                     "Is no feature; may be repeated")
-        ->type_name("COLUMN")
-        ->allow_extra_args(false)
-        ->group(tables);
-    whole("--threads", arguments_.threads, 0, "Threads to use (default: all)")->group(tables);
+  void seed(std::uint64_t& value) const {
+    whole("--seed", value, std::uint64_t{0}, "For the random numbers (default: 0)");
   }
 
-  /// Pairs, links or labels. Only a report has a use for labels beside one of the others.
-  void evidence(bool labels_beside = false) const {
-    auto* pairs = input("pairs", arguments_.pairs, "Rows of first, second, label[, weight]");
-    auto* links = input("links", arguments_.links, "Rows of first, second: the similar pairs");
-    auto* labels = input("labels", arguments_.labels, "One label an item");
-    pairs->excludes(links);
-    if (!labels_beside) labels->excludes(pairs)->excludes(links);
-    whole("--seed", arguments_.seed, std::uint64_t{0}, "For the random numbers (default: 0)");
-  }
-
-  void feature_names() const {
-    text("--feature-names", arguments_.feature_names, "FILE", "One name a line, for the features")
-        ->group(tables);
-  }
-
-  void number(const std::string& flag, std::optional<double>& value, const std::string& type,
+  template <class Target>
+  void number(const std::string& flag, Target& value, const std::string& type,
               const std::string& help) const {
     const auto set = [&value](double given) { value = given; };
     app_->add_option_function<double>(flag, set, help)->type_name(type)->check(filled);
@@ -121,14 +112,27 @@ class Command {
  private:
   static std::string filled(const std::string& given) { return given.empty() ? "it is empty" : ""; }
 
-  static constexpr const char* tables =
-      "Reading files (a COLUMN is a name, or a position: 1 is the first, -1 the last)";
-
   CLI::App* app_;
-  Arguments& arguments_;
 };
 
-void add_similarity_commands(CLI::App& program, Arguments& given);
-void add_relational_commands(CLI::App& program, Arguments& given);
+/// A command is a struct of its options, which it declares and then runs with.
+template <class Options>
+concept CommandOptions =
+    std::derived_from<Options, CommonOptions> && requires(Options options, Command command) {
+      options.declare(command);
+      options.run();
+    };
+
+template <CommandOptions Options>
+void add_command(CLI::App& program, const std::string& name, const std::string& summary,
+                 const std::string& example) {
+  const auto options = std::make_shared<Options>();
+  const Command command(program.add_subcommand(name, summary));
+  command->footer("Example:\n  sca " + name + " " + example + "\n");
+  command->callback([options] { options->run(); });
+  command.text("--model", options->model, "FILE", "The model file")->required();
+  options->declare(command);
+  command.whole("--threads", options->threads, 0, "Threads to use (default: all)");
+}
 
 }  // namespace sca::cli

@@ -1,4 +1,4 @@
-#include "report_facts.hpp"
+#include "report/facts.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -31,14 +31,14 @@ Pairs similar_sample(const Pairs& pairs, std::uint64_t seed) {
 class Gatherer {
  public:
   Gatherer(const LoadedModel& model, const io::ItemTable& items, const TestPairs& test,
-           const Arguments& arguments)
+           const ItemFiles& files, std::uint64_t seed)
       : model_(model),
         items_(items),
         test_(test),
-        seed_(arguments.seed),
+        seed_(seed),
         view_(view_of(items)),
-        names_(feature_names(arguments, model.features,
-                             model.notes.features.empty() ? items.features : model.notes.features)),
+        names_(files.read_feature_names(
+            model.features, model.notes.features.empty() ? items.features : model.notes.features)),
         similar_(similar_sample(test.pairs, seed_)),
         log_odds_(model.log_odds(view_, edges_of(similar_))),
         signatures_(model.signatures(view_, edges_of(similar_))) {}
@@ -228,8 +228,8 @@ class Gatherer {
 }  // namespace
 
 ReportFacts gather_facts(const LoadedModel& model, const io::ItemTable& items,
-                         const TestPairs& test, const Arguments& arguments) {
-  return Gatherer(model, items, test, arguments).gather();
+                         const TestPairs& test, const ItemFiles& files, std::uint64_t seed) {
+  return Gatherer(model, items, test, files, seed).gather();
 }
 
 }  // namespace sca::cli

@@ -1,15 +1,29 @@
-#include "output.hpp"
-#include "test_pairs.hpp"
+#include "commands.hpp"
+#include "shared/output.hpp"
+#include "similarity/test_pairs.hpp"
 
 namespace sca::cli {
+namespace {
 
-void evaluate(const Arguments& arguments) {
-  const auto model = LoadedModel::load(arguments.model, arguments.threads);
-  const io::ItemTable items = items_for(*model, arguments);
-  const Pairs pairs = test_pairs(arguments, items).pairs;
-  require(pairs.has_both_labels(), arguments.pairs.path,
+struct EvaluateCommand : CommonOptions {
+  EvidenceFiles files;
+  std::uint64_t seed = 0;
+
+  void declare(const Command& command) {
+    files.declare(command);
+    command.seed(seed);
+  }
+
+  void run() const;
+};
+
+void EvaluateCommand::run() const {
+  const auto loaded = LoadedModel::load(model, threads);
+  const io::ItemTable items = files.read_items(*loaded, threads);
+  const Pairs pairs = test_pairs(files, items, seed).pairs;
+  require(pairs.has_both_labels(), files.pairs.path,
           ": evaluation needs both similar and dissimilar pairs");
-  const Evaluation evaluation(model->log_odds(view_of(items), edges_of(pairs)), pairs);
+  const Evaluation evaluation(loaded->log_odds(view_of(items), edges_of(pairs)), pairs);
   const Threshold for_accuracy = evaluation.threshold_for_accuracy();
   const Threshold for_f1 = evaluation.threshold_for_f1();
 
@@ -29,6 +43,14 @@ void evaluate(const Arguments& arguments) {
   csv.row("best_f1_precision", for_f1.precision);
   csv.row("best_f1_recall", for_f1.recall);
   csv.finish();
+}
+
+}  // namespace
+
+void add_evaluate(CLI::App& program) {
+  add_command<EvaluateCommand>(program, "evaluate",
+                               "Measure a model, and find the best thresholds: measure,value",
+                               "--model model.json --items people.csv --pairs test_pairs.csv");
 }
 
 }  // namespace sca::cli

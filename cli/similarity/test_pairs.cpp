@@ -1,4 +1,4 @@
-#include "test_pairs.hpp"
+#include "similarity/test_pairs.hpp"
 
 #include <algorithm>
 
@@ -21,22 +21,22 @@ Pairs at_base_rate(const Pairs& sample, double base_rate) {
 
 }  // namespace
 
-TestPairs test_pairs(const Arguments& arguments, const io::ItemTable& items) {
-  require_evidence(arguments, items);
-  TestPairs test{{}, !arguments.pairs};
-  if (arguments.labels || !items.labels.empty()) test.labels = given_labels(arguments, items);
-  if (arguments.pairs) {
-    test.pairs = given_pairs(arguments, items);
-  } else if (arguments.links) {
-    const Links links = given_links(arguments, items);
+TestPairs test_pairs(const EvidenceFiles& files, const io::ItemTable& items, std::uint64_t seed) {
+  files.require_evidence(items);
+  TestPairs test{{}, !files.pairs};
+  if (files.has_labels(items)) test.labels = files.read_labels(items);
+  if (files.pairs) {
+    test.pairs = files.read_pairs(items);
+  } else if (files.links) {
+    const Links links = files.read_links(items);
     const Index count = std::ssize(links.edges());
-    require(count > 0, arguments.links.path, ": there are no links between different items");
+    require(count > 0, files.links.path, ": there are no links between different items");
     const Index possible = items.rows() * (items.rows() - 1) / 2;
     const Index ratio = std::max<Index>(sample_size / count, 1);
-    test.pairs = at_base_rate(links.sample(items.rows(), ratio, arguments.seed),
+    test.pairs = at_base_rate(links.sample(items.rows(), ratio, seed),
                               static_cast<double>(count) / static_cast<double>(possible));
   } else {
-    const Tags::Sample sample = test.labels->tags().sample(sample_size, arguments.seed);
+    const Tags::Sample sample = test.labels->tags().sample(sample_size, seed);
     test.pairs = at_base_rate(sample.pairs, sample.base_rate);
   }
   return test;

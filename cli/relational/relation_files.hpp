@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "arguments.hpp"
 #include "sca/relational/data.hpp"
+#include "shared/command.hpp"
 
 namespace sca::cli {
 
@@ -24,8 +24,7 @@ std::optional<Choice> chosen(std::string_view flag, std::span<const std::string_
   const auto found = std::ranges::find(names, given);
   std::string listed;
   for (const std::string_view name : names) listed.append(listed.empty() ? "" : ", ").append(name);
-  sca::detail::require(found != names.end(), flag, " is \"", given, "\", but must be one of ",
-                       listed);
+  require(found != names.end(), flag, " is \"", given, "\", but must be one of ", listed);
   return static_cast<Choice>(found - names.begin());
 }
 
@@ -38,13 +37,21 @@ struct RelationFile {
   relational::Ids type_names() const { return {types.begin(), types.end()}; }
 };
 
-/// Refuses arguments that name no file of cells at all.
-std::vector<RelationFile> relation_files(const Arguments& arguments);
-
 /// Whether a file of triples is named as N-Triples.
 bool is_ntriples(const Input& triples);
 
-/// The cells of --triples, and then of each --relation.
-relational::Data read_cells(const Arguments& arguments);
+/// The files of cells. Each of the settings after `relations` is [NAME=]VALUE.
+struct CellFiles {
+  Input triples;
+  std::vector<std::string> relations, relation_headers, losses, unlisted, weights;
+
+  void declare(const Command& command);
+
+  /// Refuses options that name no file of cells at all.
+  std::vector<RelationFile> relation_files() const;
+
+  /// The cells of --triples, and then of each --relation.
+  relational::Data read() const;
+};
 
 }  // namespace sca::cli

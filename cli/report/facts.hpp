@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "test_pairs.hpp"
+#include "similarity/test_pairs.hpp"
 
 // What a report shows. Every part has a bounded size, however large the model and the data are.
 namespace sca::cli {
@@ -51,6 +51,6 @@ struct ReportFacts {
 };
 
 ReportFacts gather_facts(const LoadedModel& model, const io::ItemTable& items,
-                         const TestPairs& test, const Arguments& arguments);
+                         const TestPairs& test, const ItemFiles& files, std::uint64_t seed);
 
 }  // namespace sca::cli

@@ -1,15 +1,18 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <concepts>
+#include <format>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sca::cli {
 
 /// Writes to standard output, and throws if that fails, as on a full disk.
 void write_output(std::string_view text);
+
+/// Refuses a path that cannot be written, or that is one of the files to read.
+void check_output(const std::string& path, const std::vector<std::string>& inputs);
 
 /// CSV on standard output. Nothing is sure to be written until `finish`.
 class CsvWriter {
@@ -26,7 +29,7 @@ class CsvWriter {
   /// Text that a spreadsheet would run as a formula gets an apostrophe in front.
   void add(std::string_view text);
   void add(double number);
-  void add(std::integral auto number) { buffer_ += fmt::format("{:d},", number); }
+  void add(std::integral auto number) { buffer_ += std::format("{:d},", number); }
   void end_row();
   void finish();
 

@@ -1,6 +1,5 @@
-#include "progress.hpp"
+#include "shared/progress.hpp"
 
-#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -8,6 +7,7 @@
 #include <atomic>
 #include <csignal>
 #include <ctime>
+#include <format>
 #include <iostream>
 
 namespace sca::cli {
@@ -45,7 +45,7 @@ void ProgressDisplay::show(const Progress& progress) {
   stage_ = progress.stage;
   shown_at_ = progress.seconds;
   const std::string status =
-      fmt::format("{:3.0f}% {:6.1f} s  {}", 100 * progress.fraction, progress.seconds, stage_);
+      std::format("{:3.0f}% {:6.1f} s  {}", 100 * progress.fraction, progress.seconds, stage_);
   if (!terminal_) {
     std::cerr << status + '\n';
     return;
@@ -53,7 +53,7 @@ void ProgressDisplay::show(const Progress& progress) {
   constexpr int length = 20;
   const std::string done(std::clamp(static_cast<int>(progress.fraction * length), 0, length), '#');
   const std::string line =
-      fmt::format("[{:.<{}}] {}, loss {:.4f}", done, length, status, progress.loss);
+      std::format("[{:.<{}}] {}, loss {:.4f}", done, length, status, progress.loss);
   std::cerr << erase_line + line.substr(0, terminal_width() - 1);
 }
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "inputs.hpp"
+#include "similarity/inputs.hpp"
 
 namespace sca::cli {
 
@@ -13,6 +13,6 @@ struct TestPairs {
   std::optional<Labels> labels{};
 };
 
-TestPairs test_pairs(const Arguments& arguments, const io::ItemTable& items);
+TestPairs test_pairs(const EvidenceFiles& files, const io::ItemTable& items, std::uint64_t seed);
 
 }  // namespace sca::cli
