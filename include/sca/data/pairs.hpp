@@ -14,7 +14,6 @@ namespace sca {
 struct Edge {
   std::int32_t first = 0;
   std::int32_t second = 0;
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the 0 in the generated code.
   friend auto operator<=>(const Edge&, const Edge&) = default;
 };
 
@@ -40,6 +39,15 @@ inline Edge checked_edge(Index first, Index second, Index position) {
   return edge_of(first, second);
 }
 
+/// Weights stay well inside a float, so that their sums and ratios do too.
+inline constexpr double least_weight = 1e-30;
+
+inline void check_weight(double weight, Edge edge, Index position) {
+  require(weight == 0 || (weight >= least_weight && weight <= 1e30F), "pair ", position, " (rows ",
+          edge.first, " and ", edge.second, ") has weight ", weight,
+          ", but a weight must be 0 or from 1e-30 to 1e30");
+}
+
 /// Refuses a list of pairs or edges that names a row outside the items.
 template <class List>
 void check_rows(const List& pairs, Index items, const char* kind = "pair ") {
@@ -61,9 +69,7 @@ class Pairs {
   /// The label must be a bool, so that -1 for "dissimilar" cannot turn into true.
   void add(Index first, Index second, std::same_as<bool> auto similar, double weight = 1) {
     const Edge edge = detail::checked_edge(first, second, size());
-    detail::require(weight == 0 || (weight >= 1e-30 && weight <= 1e30F), "pair ", size(), " (rows ",
-                    first, " and ", second, ") has weight ", weight,
-                    ", but a weight must be 0 or from 1e-30 to 1e30");
+    detail::check_weight(weight, edge, size());
     pairs_.push_back({edge.first, edge.second, similar, static_cast<float>(weight)});
   }
   void add(const Pair& pair) { add(pair.first, pair.second, pair.similar, pair.weight); }

@@ -7,7 +7,7 @@
 
 #include "sca/relational/model.hpp"
 #include "sca/relational/ranks.hpp"
-#include "sca/support/least.hpp"
+#include "sca/support/smallest.hpp"
 
 namespace sca::relational {
 
@@ -43,7 +43,7 @@ class Ranker {
     cell[mode] = detail::unseen;
 
     const detail::Dense scores = rivals_.scores(model_.factors(), r, mode, cell);
-    detail::Least<float> best(std::min(count, scores.size()));
+    detail::Smallest<float> best(std::min(count, scores.size()));
     for (Index entity = 0; entity < scores.size(); ++entity) best.offer(-scores(entity), entity);
     const Names& names = schema.ids(schema.relations()[r].types[mode]);
     Cells found{static_cast<int>(cell.size())};

@@ -81,7 +81,7 @@ std::vector<std::vector<FeatureImportance>> top_features(const NoisyOr<MetricTyp
       detail::training_coordinates<double>(model.tfidf()(items), Scaling::standardize).unit;
   std::vector<std::vector<FeatureImportance>> result;
   for (const auto& component : model.components()) {
-    detail::Least<double> top(count);
+    detail::Smallest<double> top(count);
     double total = 0;
     for (Index feature = 0; feature < items.cols(); ++feature) {
       const double weight =

@@ -58,7 +58,7 @@ class Classifier {
     const auto prepared = scorer_.prepare(queries);
     const Index count = std::ssize(classes());
     scorer_.for_each_batch(queries.rows(), [&](std::span<const Index> rows) {
-      std::vector<detail::Least<Scalar>> best(rows.size() * count, detail::Least<Scalar>(matches_));
+      std::vector<detail::Smallest<Scalar>> best(rows.size() * count, detail::Smallest<Scalar>(matches_));
       const auto offer = [&](const auto& block, Index query, Index begin, Index size) {
         const Lanes<Scalar> log_odds = block.log_odds();
         for (Index i = 0; i < size; ++i) {

@@ -9,7 +9,7 @@
 #include "sca/data/items.hpp"
 #include "sca/data/pairs.hpp"
 #include "sca/support/across_lanes.hpp"
-#include "sca/support/least.hpp"
+#include "sca/support/smallest.hpp"
 #include "sca/support/random.hpp"
 
 namespace sca {
@@ -71,7 +71,7 @@ inline std::vector<std::vector<Index>> make_pools(const std::vector<int>& classe
 /// The least values of separate groups of items bound that count-th least from above, and so
 /// nearly every item is turned away in all lanes at once.
 template <class Distance>
-SCA_FLATTEN std::vector<Least<float>> nearest_in_lanes(Index items, Index count, float far,
+SCA_FLATTEN std::vector<Smallest<float>> nearest_in_lanes(Index items, Index count, float far,
                                                        const Distance& distance) {
   const Index groups = std::min(items, 2 * count + 8);
   std::vector<Lanes<float>> least(groups, Lanes<float>::Constant(far));
@@ -80,7 +80,7 @@ SCA_FLATTEN std::vector<Least<float>> nearest_in_lanes(Index items, Index count,
       least[i] = least[i].min(distance(begin + i));
   }
   Lanes<float> bounds = Lanes<float>::Constant(far);
-  std::vector<Least<float>> nearest;
+  std::vector<Smallest<float>> nearest;
   std::vector<float> values(groups);
   for (Index lane = 0; lane < lane_count; ++lane) {
     if (count < groups) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sca/similarity/noisy_or.hpp"
-#include "sca/support/least.hpp"
+#include "sca/support/smallest.hpp"
 
 namespace sca {
 
@@ -83,7 +83,7 @@ class SearchIndex {
                     ": the model has ", components);
     std::vector<std::vector<Hit>> hits(rows.size());
     scorer_.for_each_batch(std::ssize(rows), [&](std::span<const Index> batch) {
-      std::vector best(batch.size(), detail::Least<Scalar>(std::min(options.top, size())));
+      std::vector best(batch.size(), detail::Smallest<Scalar>(std::min(options.top, size())));
       std::vector<detail::Ceiling<Scalar, Local>> ceilings(batch.size());
       const auto offer = [&](const Block& block, Index query, Index begin, Index count) {
         const Lanes<Scalar> keys = options.component ? Lanes<Scalar>(-strength(block, component))

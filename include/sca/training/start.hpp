@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "sca/support/orthonormal.hpp"
 #include "sca/support/random.hpp"
 #include "sca/training/likelihood.hpp"
 
@@ -13,18 +14,6 @@ inline constexpr Index paper_rank = 128;
 
 /// The mean distance of the pairs at the start, where the local similarity is neither 0 nor 1.
 inline constexpr double start_distance = 3;
-
-/// Gram-Schmidt on the columns. One that depends on those before it becomes zero.
-inline void orthonormalize(Eigen::MatrixXd& columns) {
-  for (Index j = 0; j < columns.cols(); ++j) {
-    const double length = columns.col(j).norm();
-    for (Index i = 0; i < j; ++i) {
-      columns.col(j) -= columns.col(i).dot(columns.col(j)) * columns.col(i);
-    }
-    const double left = columns.col(j).norm();
-    columns.col(j) *= left > 1e-9 * length ? 1 / left : 0;
-  }
-}
 
 /// Orthonormal rows that lean towards the directions along which similar items agree.
 inline Eigen::MatrixXd agreed_directions(Likelihood& likelihood, Index count, Random& random) {

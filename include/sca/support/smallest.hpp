@@ -12,9 +12,9 @@ namespace sca::detail {
 
 /// Keeps the `count` least of the values that it is offered. Ties go to the earlier position.
 template <class Value>
-class Least {
+class Smallest {
  public:
-  explicit Least(Index count, Value bound = std::numeric_limits<Value>::infinity())
+  explicit Smallest(Index count, Value bound = std::numeric_limits<Value>::infinity())
       : count_(count), bound_(bound) {
     if (count == 0) bound_ = -std::numeric_limits<Value>::infinity();
   }
