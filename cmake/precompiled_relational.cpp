@@ -1,6 +1,6 @@
 // The engines of sca::relational, compiled once for sca::precompiled.
 
-#include "sca/relational/fit.hpp"
+#include "sca/relational/detail/fit.hpp"
 
 namespace sca::relational::detail {
 

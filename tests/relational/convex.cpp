@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "relational/problems.hpp"
-#include "sca/relational/convex/admm.hpp"
-#include "sca/relational/convex/lanczos.hpp"
-#include "sca/relational/holdout.hpp"
+#include "sca/relational/detail/convex/admm.hpp"
+#include "sca/relational/detail/convex/lanczos.hpp"
+#include "sca/relational/detail/tuning/held_cells.hpp"
 
 namespace relational_test {
 
@@ -197,10 +197,10 @@ TEST_CASE("Lanczos proves a floor just under a lone least eigenvalue, and none o
       random);
   for (int step = 0; step < 40; ++step) {
     lanczos.advance(15);
-    CHECK(lanczos.judge(-1.0009) != detail::Lanczos::Verdict::proven);
+    CHECK(lanczos.judge(-1.0009) != detail::Lanczos::Outcome::proven);
   }
-  CHECK(lanczos.judge(-1.0009) == detail::Lanczos::Verdict::refuted);
-  CHECK(lanczos.judge(-1.0011) == detail::Lanczos::Verdict::proven);
+  CHECK(lanczos.judge(-1.0009) == detail::Lanczos::Outcome::refuted);
+  CHECK(lanczos.judge(-1.0011) == detail::Lanczos::Outcome::proven);
 }
 
 TEST_CASE("the overlapped trace norm recovers a noiseless tensor and its ranks") {
@@ -299,8 +299,8 @@ TEST_CASE("a symmetric relation is held out in whole pairs") {
   }
   const Factors shape(data.schema(), {.rank = 1, .core = Core::identity});
   const std::vector<Cells> cells = merged_cells(data);
-  const detail::Holdout holdout(shape, cells, detail::Holdout::draw(shape, cells, false, random),
-                                false, random);
+  const detail::HeldCells holdout(
+      shape, cells, detail::HeldCells::draw(shape, cells, false, random), false, random);
   const Cells& rest = holdout.training()[0];
   MatrixXd held = MatrixXd::Zero(40, 40);
   for (Index e = 0; e < rest.size(); ++e) held(rest[e][0], rest[e][1]) = rest.weights[e] == 0;

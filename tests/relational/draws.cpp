@@ -1,7 +1,7 @@
-#include "sca/relational/bayes/draws.hpp"
+#include "sca/relational/detail/bayes/draws.hpp"
 
 #include "relational/problems.hpp"
-#include "sca/relational/bayes/row_gaussians.hpp"
+#include "sca/relational/detail/bayes/row_gaussians.hpp"
 
 namespace relational_test {
 

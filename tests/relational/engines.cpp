@@ -5,8 +5,8 @@ namespace relational_test {
 TEST_CASE("the truncated SVD finds known singular values, dense, sparse or centred") {
   Random random(0);
   MatrixXd left = random.normal(40, 25), right = random.normal(30, 25);
-  detail::orthonormalize(left, random);
-  detail::orthonormalize(right, random);
+  detail::orthonormalize(left);
+  detail::orthonormalize(right);
   for (Index k = 0; k < 25; ++k) left.col(k) *= 25 - k;
   const MatrixXd matrix = times(left, right.transpose());
   const sca::SparseRows<double> sparse = matrix.sparseView();

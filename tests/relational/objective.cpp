@@ -31,7 +31,7 @@ TEST_CASE("the relational gradient passes finite differences") {
   const Loss loss = GENERATE(Loss::gaussian, Loss::bernoulli, Loss::poisson);
   const Data data = tangle(loss, GENERATE(Unlisted::missing, Unlisted::zero));
   const std::vector<Cells> cells = merged_cells(data);
-  const detail::Problem problem{cells, 0.7};
+  const detail::RidgeProblem problem{cells, 0.7};
   Factors factors = random_factors(data, GENERATE(Core::diagonal, Core::complex, Core::full));
   Factors gradient = factors;
   gradient.set_zero();
@@ -66,7 +66,7 @@ TEST_CASE("unlisted zeros equal listing every zero") {
 TEST_CASE("the block bound is above the loss, falls as blocks split, and is exact on cells") {
   const Data data = tangle(GENERATE(Loss::bernoulli, Loss::poisson), Unlisted::zero);
   const std::vector<Cells> cells = merged_cells(data);
-  const detail::Problem problem{cells, 0};
+  const detail::RidgeProblem problem{cells, 0};
   const Factors factors = random_factors(data, Core::full);
   Factors exact_gradient = factors, gradient = factors;
   exact_gradient.set_zero();

@@ -6,7 +6,7 @@
 
 #include "catch.hpp"
 #include "sca/relational.hpp"
-#include "sca/relational/objective.hpp"
+#include "sca/relational/detail/objective/objective.hpp"
 
 namespace relational_test {
 

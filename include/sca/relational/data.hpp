@@ -1,11 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <numeric>
-#include <span>
-#include <utility>
 #include <vector>
 
 #include "sca/relational/schema.hpp"
@@ -81,113 +77,4 @@ class Data {
   std::vector<Cells> cells_;
 };
 
-namespace detail {
-
-/// Cells in the order of one mode, and where each entity's begin.
-struct CellsByMode {
-  Cells cells;
-  std::vector<Cells::Size> starts;
-
-  /// A stable counting sort. The mode has `entities` members, and none may be unseen.
-  CellsByMode(const Cells& given, int mode, std::size_t entities)
-      : cells(given), starts(entities + 2) {
-    for (Cells::Size e = 0; e < given.size(); ++e) ++starts[given[e][mode] + 2];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    for (Cells::Size e = 0; e < given.size(); ++e) {
-      const Cells::Size to = starts[given[e][mode] + 1]++;
-      for (int m = 0; m < given.arity; ++m) cells.positions[to * given.arity + m] = given[e][m];
-      cells.values[to] = given.values[e];
-      cells.weights[to] = given.weights[e];
-    }
-    starts.pop_back();
-  }
-};
-
-/// Sorts cells, and makes one of each repeated cell: all three losses are linear in the value, up
-/// to a constant, so the weighted mean with the summed weight has the same gradient.
-inline Cells merged(Cells cells) {
-  const int arity = cells.arity;
-  if (cells.size() == 0) return cells;
-  const std::size_t entities = 1 + *std::ranges::max_element(cells.positions);
-  for (int mode = arity - 1; mode >= 0; --mode) cells = CellsByMode(cells, mode, entities).cells;
-  Cells::Size kept = 0;
-  for (Cells::Size e = 0; e < cells.size(); ++kept) {
-    double sum = 0;
-    double weight = 0;
-    for (int m = 0; m < arity; ++m) cells.positions[kept * arity + m] = cells[e][m];
-    for (; e < cells.size() && std::ranges::equal(std::span(cells[e], arity),
-                                                  std::span(cells[kept], arity), std::equal_to());
-         ++e) {
-      sum += double{cells.weights[e]} * cells.values[e];
-      weight += cells.weights[e];
-    }
-    cells.values[kept] = weight > 0 ? static_cast<float>(sum / weight) : 0;
-    cells.weights[kept] = static_cast<float>(weight);
-  }
-  cells.positions.resize(kept * arity);
-  cells.values.resize(kept);
-  cells.weights.resize(kept);
-  return cells;
-}
-
-/// The range of the sorted `cells` whose first `length` positions are those of `cell`.
-inline std::pair<Cells::Size, Cells::Size> find_cells(const Cells& cells, const std::int32_t* cell,
-                                                      int length) {
-  const auto first_past = [&](int order) {
-    Cells::Size low = 0;
-    for (Cells::Size high = cells.size(); low < high;) {
-      const Cells::Size middle = (low + high) / 2;
-      const auto [ours, theirs] = std::mismatch(cell, cell + length, cells[middle]);
-      const int found = ours == cell + length ? 0 : *theirs - *ours;
-      found > order ? high = middle : low = middle + 1;
-    }
-    return low;
-  };
-  return {first_past(-1), first_past(0)};
-}
-
-inline bool contains(const Cells& sorted, const std::int32_t* cell) {
-  const auto [begin, end] = find_cells(sorted, cell, sorted.arity);
-  return begin < end;
-}
-
-/// The cells of `data` for each relation of `schema`, matched by name, in their own order.
-inline std::vector<Cells> aligned(const Data& data, const Schema& schema) {
-  std::vector<Cells> result;
-  for (const Relation& relation : schema.relations()) result.push_back({relation.arity()});
-  const Schema& theirs = data.schema();
-  for (int r = 0; r < theirs.relation_names().size(); ++r) {
-    const int ours = schema.relation(theirs.relation_names()[r]);
-    const std::vector<int>& types = theirs.relations()[r].types;
-    schema.check_arity(ours, types.size());
-    Cells& cells = result[ours] = data.cells()[r];
-    for (int m = 0; m < cells.arity; ++m) {
-      const int type = schema.relations()[ours].types[m];
-      const std::string& name = theirs.type_names()[types[m]];
-      require(name == schema.type_names()[type], "type ", m + 1, " of \"",
-              theirs.relation_names()[r], "\" is \"", schema.type_names()[type], "\", not \"", name,
-              '"');
-      for (Cells::Size e = 0; e < cells.size(); ++e) {
-        std::int32_t& position = cells.positions[e * cells.arity + m];
-        position = schema.ids(type).find(theirs.ids(types[m])[position]).value_or(unseen);
-      }
-    }
-  }
-  return result;
-}
-
-inline bool has_unseen(const std::int32_t* cell, int arity) {
-  return std::find(cell, cell + arity, unseen) != cell + arity;
-}
-
-/// The cells that have a weight and no unseen id.
-inline Cells observed(const Cells& cells) {
-  Cells result{cells.arity};
-  for (Cells::Size e = 0; e < cells.size(); ++e) {
-    if (cells.weights[e] > 0 && !has_unseen(cells[e], cells.arity)) result.add(cells, e);
-  }
-  return result;
-}
-
-}  // namespace detail
 }  // namespace sca::relational

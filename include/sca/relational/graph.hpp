@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "sca/relational/graph/query.hpp"
-#include "sca/relational/graph/search.hpp"
+#include "sca/relational/detail/graph/search.hpp"
+#include "sca/relational/query.hpp"
 
 namespace sca::relational {
 

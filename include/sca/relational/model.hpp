@@ -6,13 +6,13 @@
 #include <utility>
 #include <vector>
 
-#include "sca/relational/losses.hpp"
-#include "sca/relational/queries.hpp"
-#include "sca/relational/uncertainty.hpp"
+#include "sca/relational/detail/scoring/losses.hpp"
+#include "sca/relational/detail/scoring/open_cells.hpp"
+#include "sca/relational/detail/scoring/uncertainty.hpp"
 
 // With sca::precompiled, a user's files need not even read the engines.
 #ifndef SCA_PRECOMPILED
-#include "sca/relational/fit.hpp"
+#include "sca/relational/detail/fit.hpp"
 #endif
 
 namespace sca::relational {

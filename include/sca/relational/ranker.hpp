@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sca/relational/detail/scoring/rivals.hpp"
 #include "sca/relational/model.hpp"
 #include "sca/relational/ranks.hpp"
 #include "sca/support/smallest.hpp"

@@ -13,7 +13,7 @@
 namespace sca::relational {
 
 /// A ridge that was tried.
-struct Candidate {
+struct TriedRidge {
   double ridge = 0;
   int iterations = 0;
   double validation_loss = 0;  ///< The mean loss, or for softmax 1 - the mean reciprocal rank.
@@ -30,7 +30,7 @@ struct FitReport {
   ModelOptions chosen{};  ///< With nothing left unset.
   /// After each iteration of the last run: loss plus penalty, vb's bound, or the loss of a draw.
   std::vector<double> history{};
-  std::vector<Candidate> candidates{};
+  std::vector<TriedRidge> candidates{};
   std::optional<double> validation_loss{};   ///< The least among the candidates.
   std::optional<Certificate> certificate{};  ///< From the convex method.
   std::vector<Factor> factors{};             ///< From vb.

@@ -14,7 +14,7 @@
 #include "sca/io/rdf/sparql_errors.hpp"
 #include "sca/io/rdf/sparql_grammar.hpp"
 #include "sca/io/rdf/terms.hpp"
-#include "sca/relational/graph/query.hpp"
+#include "sca/relational/query.hpp"
 
 namespace sca::io {
 namespace detail::sparql {
