@@ -16,6 +16,8 @@
 #pragma GCC diagnostic pop
 #endif
 
+#include "sca/support/same_march.hpp"
+
 namespace sca {
 
 using Index = Eigen::Index;
