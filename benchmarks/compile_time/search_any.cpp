@@ -1,0 +1,15 @@
+// Loads a model of any built-in type, scores and searches.
+
+#include <iostream>
+#include <sca/io/model_file.hpp>
+#include <sca/sca.hpp>
+#include <variant>
+
+int main() {
+  const auto use = [](const auto& model) {
+    const Eigen::MatrixXd items = Eigen::MatrixXd::Random(300, model.features());
+    std::cout << model.similarity(items.row(0), items.row(7)) << '\n';
+    std::cout << sca::SearchIndex(model, items).neighbors({0}, {.top = 5})[0][0].item << '\n';
+  };
+  std::visit(use, sca::io::load_model("model.json").model);
+}
