@@ -17,6 +17,3 @@ target_compile_definitions(sca_cli PRIVATE SCA_VERSION="${PROJECT_VERSION}"
 set_target_properties(sca_cli PROPERTIES
   OUTPUT_NAME sca RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-if(SCA_INSTALL)
-  install(TARGETS sca_cli)
-endif()

@@ -1,22 +1,29 @@
-include(CMakePackageConfigHelpers)
-include(GNUInstallDirs)
+# Installs the headers and the CMake package.
 
 set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/sca")
-configure_package_config_file(cmake/sca-config.cmake.in package/sca-config.cmake
-  INSTALL_DESTINATION "${package_dir}" PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
-write_basic_package_version_file(package/sca-config-version.cmake
-  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 
-install(DIRECTORY include/sca TYPE INCLUDE)
-install(DIRECTORY "${PROJECT_BINARY_DIR}/package/" DESTINATION "${package_dir}")
-install(DIRECTORY cmake/ DESTINATION "${package_dir}"
-  FILES_MATCHING PATTERN targets.cmake PATTERN *.cpp)
+foreach(component core io rdf)
+  install(TARGETS sca_${component} EXPORT sca-${component}-targets FILE_SET HEADERS)
+  install(EXPORT sca-${component}-targets NAMESPACE sca:: DESTINATION "${package_dir}")
+endforeach()
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(sca-config-version.cmake
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+get_target_property(precompiled_sources sca_precompiled SOURCES)
+install(FILES "${PROJECT_BINARY_DIR}/sca-config-version.cmake" ${precompiled_sources}
+  DESTINATION "${package_dir}")
+install(DIRECTORY cmake/package/ DESTINATION "${package_dir}")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/sca")
 
-if(PROJECT_IS_TOP_LEVEL)
-  set(CPACK_GENERATOR TGZ)
-  set(CPACK_SOURCE_GENERATOR TGZ)
-  set(CPACK_SOURCE_IGNORE_FILES "/[.]git/" "/build/" "_cache/")
-  set(CPACK_VERBATIM_VARIABLES ON)
-  include(CPack)
+# The package never downloads, so what this build had to fetch goes with it, licences included.
+if(sca_fetched_eigen)
+  file(GLOB licences "${sca_fetched_eigen}/COPYING*")
+  install(DIRECTORY "${sca_fetched_eigen}/Eigen" DESTINATION "${package_dir}/fetched/eigen")
+  install(FILES ${licences} DESTINATION "${package_dir}/fetched/eigen")
+endif()
+if(sca_fetched_lbfgspp)
+  file(GLOB licences "${sca_fetched_lbfgspp}/LICENSE*")
+  install(DIRECTORY "${sca_fetched_lbfgspp}/include/" DESTINATION "${package_dir}/fetched/lbfgspp")
+  install(FILES ${licences} DESTINATION "${package_dir}/fetched/lbfgspp")
 endif()

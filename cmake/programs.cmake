@@ -1,29 +1,38 @@
 # How this project's own programs are compiled. None of it reaches a project that uses sca.
 
-option(SCA_NATIVE "Tune our own programs for this processor" ON)
+option(SCA_NATIVE "Tune our own programs for this processor, and not for other machines" ON)
 option(SCA_WERROR "Treat warnings in our own programs as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+if(NOT DEFINED CMAKE_CXX_STANDARD)
+  set(CMAKE_CXX_STANDARD 23)
+endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-
-# Warnings in system headers are hidden, and those in ours must show.
-set_target_properties(sca::sca PROPERTIES SYSTEM OFF)
 
 set(sca_warnings -Wall -Wextra -Wpedantic -Wshadow)
 if(SCA_WERROR)
   list(APPEND sca_warnings -Werror)
 endif()
-set(sca_flags ${sca_warnings} $<$<CONFIG:Release>:-O2>)
+
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-march=native SCA_HAS_MARCH_NATIVE)
-if(SCA_NATIVE AND SCA_HAS_MARCH_NATIVE)
-  list(APPEND sca_flags -march=native)
+check_cxx_compiler_flag(-march=x86-64-v3 SCA_HAS_MARCH_V3)
+set(sca_march "")
+if(CMAKE_CXX_FLAGS MATCHES "-march=")
+  # The user has chosen.
+elseif(SCA_NATIVE AND SCA_HAS_MARCH_NATIVE)
+  set(sca_march -march=native)
+elseif(NOT SCA_NATIVE AND SCA_HAS_MARCH_V3)
+  set(sca_march -march=x86-64-v3)
 endif()
+set(sca_flags ${sca_warnings} ${sca_march} $<$<CONFIG:Release>:-O2>)
 
 target_compile_options(sca_precompiled PRIVATE ${sca_flags})
+set_target_properties(sca_precompiled PROPERTIES
+  CXX_STANDARD ${CMAKE_CXX_STANDARD} CXX_EXTENSIONS OFF)
 set(sca_libraries sca::sca sca::precompiled)
 list(APPEND sca_libraries $<TARGET_NAME_IF_EXISTS:sca::io> $<TARGET_NAME_IF_EXISTS:sca::rdf>)
 
@@ -53,6 +62,10 @@ endfunction()
 
 # Tests run side by side, where threads that spin while they wait would starve the rest.
 set(sca_test_environment OMP_WAIT_POLICY=passive)
+
+# A test that may skip runs under this launcher, with this SKIP_RETURN_CODE.
+set(sca_skip_launcher "${PROJECT_SOURCE_DIR}/tests/report_skips")
+set(sca_skip_status 4)
 
 # Links `program` to MPI, and adds a test that runs it on two ranks of this machine.
 function(sca_test_on_two_ranks name program)

@@ -9,8 +9,6 @@ foreach(source IN LISTS sources)
 
   set(arguments "")
   if(name STREQUAL "synthetic_recovery")
-    # The demo fits one kind of model, which compiles sooner than all of sca::precompiled.
-    set_target_properties(${name} PROPERTIES LINK_LIBRARIES sca::sca)
     set(arguments synthetic_recovery.svg)
   endif()
   if(name MATCHES "^(centaur|link_prediction|search|synthetic_recovery)$")
@@ -19,6 +17,11 @@ foreach(source IN LISTS sources)
       LABELS examples ENVIRONMENT ${sca_test_environment})
   endif()
 endforeach()
+
+if(NOT SCA_BUILD_TESTS AND TARGET synthetic_recovery)
+  # The demo fits one kind of model, which compiles sooner than all of sca::precompiled.
+  set_target_properties(synthetic_recovery PROPERTIES LINK_LIBRARIES sca::sca)
+endif()
 
 # These two read public data.
 foreach(name IN ITEMS monks bridge)
@@ -33,8 +36,8 @@ if(TARGET distributed)
   sca_test_on_two_ranks("example: distributed" distributed)
 endif()
 if(TARGET digits)
-  add_test(NAME "example: digits" COMMAND "${CMAKE_COMMAND}" -Dprogram=$<TARGET_FILE:digits>
-    -P "${PROJECT_SOURCE_DIR}/tests/digits.cmake")
+  add_test(NAME "example: digits" COMMAND "${sca_skip_launcher}" "${CMAKE_COMMAND}"
+    -Dprogram=$<TARGET_FILE:digits> -P "${PROJECT_SOURCE_DIR}/tests/digits.cmake")
   set_tests_properties("example: digits" PROPERTIES
-    LABELS examples ENVIRONMENT ${sca_test_environment} SKIP_REGULAR_EXPRESSION "Skipped:")
+    LABELS examples ENVIRONMENT ${sca_test_environment} SKIP_RETURN_CODE ${sca_skip_status})
 endif()

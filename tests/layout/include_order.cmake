@@ -1,5 +1,5 @@
 # Checks the includes of every header under `root`.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 
 # Each may include itself and those before it.
 set(layers support data evaluation similarity training model.hpp tasks sca.hpp mpi.hpp relational

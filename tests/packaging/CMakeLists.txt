@@ -1,28 +1,26 @@
 # The downstream projects use the dependencies that this build found or fetched.
-FetchContent_GetProperties(eigen)
-FetchContent_GetProperties(lbfgspp)
-if(eigen_POPULATED)
-  set(eigen_headers "${eigen_SOURCE_DIR}")
-else()
-  get_target_property(eigen_headers Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+get_target_property(eigen_headers Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+get_target_property(lbfgspp_headers LBFGSpp::LBFGSpp INTERFACE_INCLUDE_DIRECTORIES)
+
+set(scripts add_subdirectory FetchContent old_tools)
+if(SCA_INSTALL)
+  list(APPEND scripts find_package)
 endif()
-if(lbfgspp_POPULATED)
-  set(lbfgspp_headers "${lbfgspp_SOURCE_DIR}/include")
-else()
-  set(lbfgspp_headers "${SCA_LBFGSPP_INCLUDE_DIR}")
+if(LINUX AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  list(APPEND scripts same_march)
+  if(TARGET sca_cli)
+    list(APPEND scripts archive)
+  endif()
 endif()
 
-foreach(route find_package add_subdirectory FetchContent archive)
-  add_test(NAME "downstream: ${route}" COMMAND "${CMAKE_COMMAND}" -Droute=${route}
-    "-Dsource=${PROJECT_SOURCE_DIR}" "-Dbinary=${PROJECT_BINARY_DIR}"
+foreach(script IN LISTS scripts)
+  add_test(NAME "packaging: ${script}" COMMAND "${sca_skip_launcher}" "${CMAKE_COMMAND}"
+    "-Dsource=${PROJECT_SOURCE_DIR}" "-Dbinary=${PROJECT_BINARY_DIR}" -Dconfig=$<CONFIG>
     "-Dcompiler=${CMAKE_CXX_COMPILER}" "-Dgenerator=${CMAKE_GENERATOR}"
-    "-Deigen_package=${Eigen3_DIR}" "-Deigen_headers=${eigen_headers}"
-    "-Dlbfgspp_headers=${lbfgspp_headers}"
+    "-Dprefixes=${CMAKE_PREFIX_PATH}" "-Deigen_package=${Eigen3_DIR}"
+    "-Deigen_headers=${eigen_headers}" "-Dlbfgspp_headers=${lbfgspp_headers}"
     -Dio=$<TARGET_EXISTS:sca::io> -Drdf=$<TARGET_EXISTS:sca::rdf>
-    -Dprecompiled=$<TARGET_EXISTS:sca::precompiled>
-    -P "${CMAKE_CURRENT_SOURCE_DIR}/check.cmake")
-  set_tests_properties("downstream: ${route}" PROPERTIES LABELS packaging)
+    -Dprogram=$<TARGET_EXISTS:sca_cli> -P "${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake")
+  set_tests_properties("packaging: ${script}" PROPERTIES
+    LABELS packaging SKIP_RETURN_CODE ${sca_skip_status})
 endforeach()
-if(NOT SCA_INSTALL)
-  set_tests_properties("downstream: find_package" "downstream: archive" PROPERTIES DISABLED ON)
-endif()

@@ -1,6 +1,5 @@
 #include <sca/similarity/full_metric.hpp>
 #include <sca/similarity/noisy_or.hpp>
-#include <sca/support/lbfgs.hpp>  // Unused, but shows that LBFGSpp is on the path.
 
 #ifdef WITH_IO
 #include <fstream>
@@ -9,11 +8,10 @@
 
 #ifdef WITH_RDF
 #include <sca/io/rdf/ntriples.hpp>
-#include <sca/io/rdf/sparql_grammar.hpp>  // Unused, but shows that PEGTL is on the path.
-#endif
 
-#if defined(WITHOUT_OPENMP) && defined(_OPENMP)
-#error "OpenMP was switched off"
+#if !__has_include(<tao/pegtl.hpp>)
+#error "PEGTL is not on the path"
+#endif
 #endif
 
 int main() {
