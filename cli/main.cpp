@@ -27,7 +27,7 @@ int run(int count, char** words) {
   std::string examples = "Examples:\n";
   for (const CLI::App* command : program.get_subcommands({})) {
     const std::string footer = command->get_footer();
-    examples += footer.substr(footer.find('\n') + 1);
+    examples += footer.substr(footer.find("  sca "));
   }
   program.footer(examples + "\nsca COMMAND --help lists a command's options.\n");
 

@@ -70,9 +70,7 @@ inline void add_links(const Path& path, Data& data, const Ids& types, const Ids&
                       const RelationOptions& kind) {
   data.add_relation(path.filename().string(), types, kind);
   sca::io::detail::File file = sca::io::detail::read_file(path);
-  sca::io::detail::prepare_text(file);
-  sca::io::detail::Table table(file);
-  table.set_header(true);
+  sca::io::detail::Table table(file, {.header = true});
   std::set<Ids> distinct;
   table.for_each([&](const sca::io::detail::Row& row) {
     distinct.insert({row[table.column(columns[0])], row[table.column(columns[1])]});

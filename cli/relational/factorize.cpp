@@ -99,13 +99,9 @@ void FactorizeCommand::run() const {
   const relational::Data data = files.read();
   if (!quiet) describe(data, *this);
   const relational::FitReport summary = train(learned, data, *this);
-  io::save_relational_model(model, learned);
   if (!quiet) std::cerr << summary;
-  if (summary.stop == StopReason::cancelled) {
-    std::cerr << "Interrupted. Saved the best model so far to " << model << ".\n";
-  } else if (!quiet) {
-    std::cerr << "Saved the model to " << model << ".\n";
-  }
+  save_fit(model, summary.stop, quiet,
+           [&](const std::string& path) { io::save_relational_model(path, learned); });
 }
 
 }  // namespace

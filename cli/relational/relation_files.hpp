@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -32,18 +33,15 @@ std::optional<Choice> chosen(std::string_view flag, std::span<const std::string_
 struct RelationFile {
   std::string name, path;
   std::vector<std::string> types;
-  std::optional<bool> header{};
+  io::TableOptions table{};
 
   relational::Ids type_names() const { return {types.begin(), types.end()}; }
 };
 
-/// Whether a file of triples is named as N-Triples.
-bool is_ntriples(const Input& triples);
-
 /// The files of cells. Each of the settings after `relations` is [NAME=]VALUE.
 struct CellFiles {
   Input triples;
-  std::vector<std::string> relations, relation_headers, losses, unlisted, weights;
+  std::vector<std::string> relations, headers, separators, columns, losses, unlisted, weights;
 
   void declare(const Command& command);
 
@@ -52,6 +50,12 @@ struct CellFiles {
 
   /// The cells of --triples, and then of each --relation.
   relational::Data read() const;
+
+  /// Calls visit(relation, ids) on the same cells in order, with ids spelled as in `known`. It
+  /// reads no values.
+  void for_each_cell(
+      const relational::Schema& known,
+      const std::function<void(std::string_view, const relational::Ids&)>& visit) const;
 };
 
 }  // namespace sca::cli

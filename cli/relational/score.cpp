@@ -6,12 +6,7 @@
 #include "commands.hpp"
 #include "relational/relation_files.hpp"
 #include "sca/io/relational_file.hpp"
-#include "sca/io/relations.hpp"
 #include "shared/output.hpp"
-
-#ifdef SCA_WITH_RDF
-#include "sca/io/rdf/ntriples.hpp"
-#endif
 
 namespace sca::cli {
 namespace {
@@ -82,27 +77,14 @@ void ScoreCommand::run() const {
   require(!variance || !loaded.uncertainty().variances.empty(),
           "--variance needs a model from --method vb or gibbs");
   Answers answers(loaded);
-  if (is_ntriples(given.triples)) {
-#ifdef SCA_WITH_RDF
-    io::detail::for_each_ntriple(
-        io::detail::read_file(given.triples.path),
-        [&](auto head, auto relation, auto tail) { answers.add(relation, {head, tail}); });
-#endif
-  } else if (given.triples) {
-    io::detail::CellTable(io::detail::read_file(given.triples.path), io::detail::triple_columns,
-                          given.triples.header)
-        .for_each([&](const relational::Ids& ids, std::optional<double>) {
-          answers.add(ids[1], {ids[0], ids[2]});
-        });
-  }
   std::size_t width = 2;
   for (const RelationFile& file : files) {
     require(answers.types_of(loaded.schema().relation(file.name)) == file.type_names(),
             "the model's relation \"", file.name, "\" is on other types");
     width = std::max(width, file.types.size());
-    io::detail::CellTable(io::detail::read_file(file.path), file.type_names(), file.header)
-        .for_each([&](const relational::Ids& ids, auto) { answers.add(file.name, ids); });
   }
+  given.for_each_cell(loaded.schema(),
+                      [&](auto relation, const auto& ids) { answers.add(relation, ids); });
 
   // One file keeps its own columns. Several share one table, which names each row's relation.
   const bool mixed = files.size() + static_cast<bool>(given.triples) > 1;

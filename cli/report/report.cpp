@@ -14,6 +14,11 @@
 namespace sca::cli {
 namespace {
 
+constexpr io::FileKind report_kind{"a report", [](std::string_view content) {
+                                     return content.starts_with("<!DOCTYPE html>") &&
+                                            content.contains("<title>sca report: ");
+                                   }};
+
 struct ReportCommand : CommonOptions {
   EvidenceFiles files;
   std::uint64_t seed = 0;
@@ -236,10 +241,10 @@ void ReportCommand::run() const {
     std::error_code absent;
     require(!std::filesystem::equivalent(output, model, absent), "cannot write ", output,
             ": it is the model");
-    check_output(output, files.paths());
+    check_output(output, files.paths(), report_kind);
   }
   const io::ItemTable items = files.read_items(*loaded, threads);
-  const TestPairs test = test_pairs(files, items, seed);
+  const TestPairs test = test_pairs(files, items, files.read_evidence(items), seed);
   const ReportFacts facts = gather_facts(*loaded, items, test, files, seed);
 
   const std::string page = std::format(
@@ -254,7 +259,7 @@ void ReportCommand::run() const {
       quality_section(*loaded, test, facts, *this), shares_section(facts), groups_section(facts),
       map_section(facts), components_section(*loaded, facts));
   if (output.empty()) return write_output(page);
-  io::write_file(output, page);
+  io::write_file(output, page, report_kind);
 }
 
 }  // namespace

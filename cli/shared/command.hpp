@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "sca/support/error.hpp"
+#include "sca/support/parallel.hpp"
+#include "shared/messages.hpp"
 
 namespace sca::cli {
 
@@ -18,10 +20,13 @@ using sca::detail::require;
 
 /// A file to read, which is absent if it has no path.
 struct Input {
+  std::string name;  ///< Of its option.
   std::string path;
   std::optional<bool> header;
+  std::string separator, columns;
 
   explicit operator bool() const { return !path.empty(); }
+  io::TableOptions options() const { return {header, separator, columns, messages_for(name)}; }
 };
 
 /// The options of every command.
@@ -37,6 +42,11 @@ class Command {
   static constexpr const char* reading =
       "Reading files (a COLUMN is a name, or a position: 1 is the first, -1 the last)";
 
+  /// Stands in the help for the options that `input` hides.
+  static constexpr const char* table_options =
+      "Each table --X also takes --X-header yes|no and --X-separator TEXT. If its rows name\n"
+      "several ids, it takes --X-columns ROLE=COLUMN,... too.\n\n";
+
   explicit Command(CLI::App* app) : app_(app) {}
 
   CLI::App* operator->() const { return app_; }
@@ -46,17 +56,15 @@ class Command {
     return app_->add_option(flag, value, help)->type_name(type)->check(filled);
   }
 
-  void header(const std::string& name, std::optional<bool>& value) const {
-    const auto set = [&value](const std::string& given) { value = given == "yes"; };
-    app_->add_option_function<std::string>("--" + name + "-header", set,
-                                           "Whether its first row is a header (default: find out)")
-        ->check(CLI::IsMember({"yes", "no"}).description(""))
-        ->type_name("yes|no")
-        ->group(reading);
-  }
-
-  CLI::Option* input(const std::string& name, Input& file, const std::string& help) const {
-    header(name, file.header);
+  CLI::Option* input(const std::string& name, Input& file, const std::string& help,
+                     bool has_roles = true) const {
+    file.name = name;
+    const auto set = [&file](const std::string& given) { file.header = given == "yes"; };
+    app_->add_option_function<std::string>("--" + name + "-header", set)
+        ->check(CLI::IsMember({"yes", "no"}))
+        ->group("");
+    text("--" + name + "-separator", file.separator, "TEXT", "")->group("");
+    if (has_roles) text("--" + name + "-columns", file.columns, "ROLES", "")->group("");
     return text("--" + name, file.path, "FILE", help);
   }
 
@@ -77,11 +85,11 @@ class Command {
     return app_->add_option_function<std::string>(flag, set, help)->type_name("N");
   }
 
-  void choice(const std::string& flag, std::string& value, const std::vector<std::string>& names,
-              const std::string& help) const {
+  CLI::Option* choice(const std::string& flag, std::string& value,
+                      const std::vector<std::string>& names, const std::string& help) const {
     std::string listed;
     for (const std::string& name : names) listed += (listed.empty() ? "" : "|") + name;
-    app_->add_option(flag, value, help)
+    return app_->add_option(flag, value, help)
         ->check(CLI::IsMember(names).description(""))
         ->type_name(listed);
   }
@@ -98,12 +106,12 @@ class Command {
   }
 
   /// Each is [NAME=]VALUE.
-  void repeated(const std::string& flag, std::vector<std::string>& values, const std::string& type,
-                const std::string& help) const {
+  CLI::Option* repeated(const std::string& flag, std::vector<std::string>& values,
+                        const std::string& type, const std::string& help) const {
     const auto has_value = [](const std::string& given) {
       return given.substr(given.find('=') + 1).empty() ? '"' + given + "\" has no value" : "";
     };
-    app_->add_option(flag, values, help)
+    return app_->add_option(flag, values, help)
         ->type_name(type)
         ->allow_extra_args(false)
         ->check(has_value);
@@ -128,11 +136,20 @@ void add_command(CLI::App& program, const std::string& name, const std::string& 
                  const std::string& example) {
   const auto options = std::make_shared<Options>();
   const Command command(program.add_subcommand(name, summary));
-  command->footer("Example:\n  sca " + name + " " + example + "\n");
-  command->callback([options] { options->run(); });
+  command->footer(Command::table_options + ("Example:\n  sca " + name) + " " + example + "\n");
+  command->callback([options, command] {
+    if (command->count("--quiet") > 0) be_quiet();
+    [[maybe_unused]] const int threads = sca::detail::thread_count(options->threads);
+#ifdef _OPENMP
+    omp_set_num_threads(threads);
+#endif
+    options->run();
+  });
   command.text("--model", options->model, "FILE", "The model file")->required();
   options->declare(command);
   command.whole("--threads", options->threads, 0, "Threads to use (default: all)");
+  if (!command->get_option_no_throw("--quiet"))
+    command->add_flag("--quiet")->description("Print no summary of the files");
 }
 
 }  // namespace sca::cli

@@ -2,17 +2,27 @@
 
 #include <concepts>
 #include <format>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "sca/io/write_file.hpp"
+#include "sca/support/progress.hpp"
 
 namespace sca::cli {
 
 /// Writes to standard output, and throws if that fails, as on a full disk.
 void write_output(std::string_view text);
 
-/// Refuses a path that cannot be written, or that is one of the files to read.
-void check_output(const std::string& path, const std::vector<std::string>& inputs);
+/// Refuses a path that cannot be written, holds another kind of file, or is one of those to read.
+void check_output(const std::string& path, const std::vector<std::string>& inputs,
+                  io::FileKind kind = io::model_kind);
+
+/// Calls save(path) and says so. An interrupted fit is saved beside any model that is there, and
+/// then ends the program.
+void save_fit(const std::string& path, StopReason stop, bool quiet,
+              const std::function<void(const std::string&)>& save);
 
 /// CSV on standard output. Nothing is sure to be written until `finish`.
 class CsvWriter {

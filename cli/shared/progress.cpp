@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <ctime>
 #include <format>
 #include <iostream>
@@ -16,8 +17,10 @@ namespace {
 constexpr const char* erase_line = "\r\033[K";
 
 std::atomic<std::time_t> interrupted_at = 0;
+std::atomic<int> caught_signal = SIGINT;
 
 void on_interrupt(int number) {
+  caught_signal = number;
   const std::time_t now = std::time(nullptr);
   // Wrappers such as timeout deliver one interrupt twice, which must not lose the model.
   if (std::time_t first = 0;
@@ -57,7 +60,15 @@ void ProgressDisplay::show(const Progress& progress) {
   std::cerr << erase_line + line.substr(0, terminal_width() - 1);
 }
 
-void catch_interrupts() { std::signal(SIGINT, on_interrupt); }
+void catch_interrupts() {
+  for (const int number : {SIGINT, SIGTERM}) std::signal(number, on_interrupt);
+}
+
+void end_as_interrupted() {
+  std::signal(caught_signal, SIG_DFL);
+  std::raise(caught_signal);
+  std::_Exit(128 + caught_signal);  // The first process of a container outlives its own signals.
+}
 
 bool interrupted() { return interrupted_at != 0; }
 

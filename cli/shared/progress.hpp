@@ -23,8 +23,11 @@ class ProgressDisplay {
   double shown_at_ = -1;
 };
 
-/// From now on, Ctrl-C only sets interrupted(). Pressed again a little later, it ends the program.
+/// From now on, Ctrl-C and SIGTERM only set interrupted(). A later one ends the program.
 void catch_interrupts();
 bool interrupted();
+
+/// Ends the program by the signal that it caught, so that a shell stops its script too.
+[[noreturn]] void end_as_interrupted();
 
 }  // namespace sca::cli

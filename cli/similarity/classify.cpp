@@ -11,7 +11,7 @@ struct ClassifyCommand : CommonOptions {
   void declare(const Command& command) {
     files.declare(command);
     files.declare_labels(command);
-    command.input("queries", files.queries, "The items to label")->required();
+    files.declare_queries(command, "The items to label")->required();
   }
 
   void run() const;

@@ -20,7 +20,7 @@ struct EvaluateCommand : CommonOptions {
 void EvaluateCommand::run() const {
   const auto loaded = LoadedModel::load(model, threads);
   const io::ItemTable items = files.read_items(*loaded, threads);
-  const Pairs pairs = test_pairs(files, items, seed).pairs;
+  const Pairs pairs = test_pairs(files, items, files.read_evidence(items), seed).pairs;
   require(pairs.has_both_labels(), files.pairs.path,
           ": evaluation needs both similar and dissimilar pairs");
   const Evaluation evaluation(loaded->log_odds(view_of(items), edges_of(pairs)), pairs);

@@ -21,6 +21,7 @@ struct FitCommand : CommonOptions {
 
   void declare(const Command& command) {
     files.declare(command);
+    files.declare_validation(command);
     command.seed(seed);
     files.declare_feature_names(command);
     command.whole("--components", components, 1, "Ways to be similar (default: chosen)");
@@ -54,8 +55,8 @@ ModelOptions model_options(const FitCommand& given) {
 }
 
 template <class Model>
-FitReport train(Model& model, const FitCommand& given, const io::ItemTable& items) {
-  const auto from = [&](const auto& evidence) {
+FitReport train(Model& model, const FitCommand& given, const TrainingInputs& inputs) {
+  const auto from = [&]<class Kind>(const Kind& evidence) -> FitReport {
     ProgressDisplay display(given.quiet);
     FitOptions options{.seed = given.seed, .threads = given.threads};
     if (given.holdout == "items") options.holdout = Holdout::items;
@@ -67,36 +68,37 @@ FitReport train(Model& model, const FitCommand& given, const io::ItemTable& item
       display.show(progress);
       return !interrupted();
     };
-    return model.fit(view_of(items), evidence, options);
+    if (inputs.validation) options.validation = *inputs.validation;
+    if constexpr (std::same_as<Kind, GradedPairs>) {
+      return model.fit(view_of(inputs.items), evidence.labelled(), options);
+    } else if constexpr (std::derived_from<Kind, Comparisons>) {
+      fail("this version reads comparisons, but cannot fit them");
+    } else {
+      return model.fit(view_of(inputs.items), evidence, options);
+    }
   };
-  if (given.files.pairs) return from(given.files.read_pairs(items));
-  if (given.files.links) return from(given.files.read_links(items));
-  return from(given.files.read_labels(items));
+  return std::visit(from, inputs.evidence);
 }
 
 template <class MetricType>
 void fit_and_save(const FitCommand& given) {
   SCAModel<MetricType> model(model_options(given));
   check_output(given.model, given.files.paths());
-  const io::ItemTable items = given.files.read_items(given.threads);
-  given.files.require_evidence(items);
+  const TrainingInputs inputs = given.files.read_training(given.threads);
+  const io::ItemTable& items = inputs.items;
   io::ModelNotes notes{given.files.read_feature_names(items.cols(), items.features),
-                       given.files.id_column};
+                       items.id_column};
   require(items.features.empty() || notes.features == items.features, items.source,
           ": the header already names the features, so leave out --feature-names");
   if (!given.quiet) {
     std::cerr << "Read " << items.rows() << " items with " << items.cols() << " features.\n";
   }
 
-  const FitReport summary = train(model, given, items);
+  const FitReport summary = train(model, given, inputs);
   notes.held_out = io::HeldOut::of(summary);
-  io::save_model(given.model, model, notes);
   if (!given.quiet) std::cerr << summary;
-  if (summary.stop == StopReason::cancelled) {
-    std::cerr << "Interrupted. Saved the best model so far to " << given.model << ".\n";
-  } else if (!given.quiet) {
-    std::cerr << "Saved the model to " << given.model << ".\n";
-  }
+  save_fit(given.model, summary.stop, given.quiet,
+           [&](const std::string& path) { io::save_model(path, model, notes); });
 }
 
 void FitCommand::run() const {

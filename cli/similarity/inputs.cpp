@@ -1,106 +1,99 @@
 #include "similarity/inputs.hpp"
 
-#include <algorithm>
-#include <initializer_list>
-#include <iostream>
-#include <map>
-#include <string_view>
 #include <utility>
-#include <variant>
 
-#include "sca/io/features.hpp"
-#include "sca/io/items.hpp"
-#include "sca/io/labels.hpp"
+#include "sca/io/comparisons.hpp"
 #include "sca/io/pairs.hpp"
 #include "sca/io/queries.hpp"
+#include "sca/io/tags.hpp"
 
 namespace sca::cli {
 namespace {
 
-/// The readers advise in the library's terms. This adds the program's, for the file `role`.
-template <class Read>
-auto with_hints(const std::string& role, const Read& read) {
-  try {
-    return read();
-  } catch (const Error& error) {
-    const std::string header = "--" + role + "-header yes|no";
-    const std::pair<std::string_view, std::string_view> hints[] = {
-        {"id column", "--id-column COLUMN"},
-        {"id or label column", "--id-column COLUMN, --label-column COLUMN"},
-        {"which holds the labels", "--label-column COLUMN"},
-        {"ignore it", "--ignore-column COLUMN"},
-        {"header option", header},
-        {"file as links", "--links FILE"},
-        {"file as pairs", "--pairs FILE"}};
-    const std::string_view message = error.what();
-    std::string options;
-    for (const auto& [phrase, option] : hints) {
-      if (message.find(phrase) == std::string_view::npos) continue;
-      options.append(options.empty() ? " (see " : ", ").append(option);
-    }
-    fail(message, options, options.empty() ? "" : ")");
-  }
-}
-
 io::ItemOptions item_options(const ItemFiles& files, const Input& file, int threads) {
-  return {.id_column = files.id_column,
-          .label_column = files.labels ? "" : files.label_column,
+  const bool own_tags = !files.tags && !files.tag_column.empty();
+  return {.id_column = files.count_from == "1" ? std::string(io::ids_from_one) : files.id_column,
+          .label_column = own_tags       ? files.tag_column
+                          : files.labels ? ""
+                                         : files.label_column,
           .ignored_columns = files.ignored_columns,
           .header = file.header,
-          .threads = threads};
+          .threads = threads,
+          .feature_columns = files.feature_columns,
+          .separator = file.separator,
+          .messages = messages_for(file.name)};
 }
 
-io::ItemTable read_for(const LoadedModel& model, io::ItemOptions options, const Input& file,
-                       const std::string& role) {
+io::LabelOptions label_options(const Input& file, const std::string& column) {
+  return {column, file.header, file.separator, messages_for(file.name)};
+}
+
+io::ItemTable read_for(const LoadedModel& model, const ItemFiles& files, const Input& file,
+                       const std::string& ids, int threads) {
+  io::ItemOptions options = item_options(files, file, threads);
   options.features = model.notes.features;
   // Otherwise a forgotten --id-column would turn numeric ids into row numbers.
-  if (options.id_column.empty()) options.id_column = model.notes.id_column;
-  return with_hints(role, [&] { return io::read_queries(file.path, model.features, options); });
+  if (options.id_column.empty() && files.count_from.empty())
+    options.id_column = model.notes.id_column;
+  io::ItemTable table = io::read_queries(file.path, model.features, options);
+  if (!ids.empty()) io::read_ids(ids, table);
+  return table;
 }
 
-/// Labels are taken as written, so a slip of the keyboard makes a class. This points out the signs.
-Labels checked_labels(const std::vector<std::string>& texts) {
-  using io::detail::Quoted;
-  Labels labels(texts);
-  std::vector<Index> sizes(labels.names().size());
-  for (const int label : labels.classes()) {
-    if (label >= 0) ++sizes[label];
-  }
-  if (const auto lone = std::ranges::find(sizes, 1); lone != sizes.end()) {
-    std::cerr << "sca: warning: only one item has the label "
-              << Quoted{labels.names()[lone - sizes.begin()]}
-              << " (such labels: " << std::ranges::count(sizes, 1) << ")\n";
-  }
-  std::map<std::string, std::string_view> spellings;
-  for (const std::string& name : labels.names()) {
-    const std::string plain = io::detail::lowered(name.substr(0, name.find_last_not_of('.') + 1));
-    const auto [earlier, fresh] = spellings.emplace(plain, name);
-    if (fresh) continue;
-    std::cerr << "sca: warning: " << Quoted{earlier->second} << " and " << Quoted{name}
-              << " are taken as different labels\n";
-    break;
-  }
-  return labels;
+GivenEvidence read_judgements(const EvidenceFiles& files, const io::ItemIds& ids) {
+  const std::string& path = files.judgements()->path;
+  const io::TableOptions options = files.judgements()->options();
+  if (files.links) return Links(io::read_links(path, ids, options));
+  if (files.triplets) return io::read_triplets(path, ids, options);
+  if (files.odd_one_out) return io::read_odd_one_out(path, ids, options);
+  if (files.quadruplets) return io::read_quadruplets(path, ids, options);
+  if (files.scale.empty()) return io::read_pairs(path, ids, options);
+  return io::read_graded_pairs(path, ids, {files.scale[0], files.scale[1]}, options);
+}
+
+std::optional<Pairs> read_validation(const EvidenceFiles& files, const io::ItemIds& ids) {
+  const Input& file = files.validation;
+  if (!file) return {};
+  if (files.scale.empty()) return io::read_pairs(file.path, ids, file.options());
+  return io::read_graded_pairs(file.path, ids, {files.scale[0], files.scale[1]}, file.options())
+      .labelled();
 }
 
 }  // namespace
 
 void ItemFiles::declare(const Command& command) {
-  command.input("items", items, "One item a row: CSV, TSV, .mtx, .npy, IDX or LIBSVM")->required();
-  command.text("--id-column", id_column, "COLUMN", "Names the items, in place of row numbers")
-      ->group(Command::reading);
+  command.input("items", items, "One item a row: a table, .npy, .npz, .mtx, LIBSVM and others",
+                false);
+  const auto column = [&](const std::string& flag, std::string& value, const std::string& help) {
+    return command.text(flag, value, "COLUMN", help)->group(Command::reading);
+  };
+  column("--id-column", id_column, "Names the items, in place of row numbers");
+  column("--label-column", label_column, "Holds the labels: in the items, or in --labels if given");
+  const auto list = [&](const std::string& flag, std::vector<std::string>& values,
+                        const std::string& help) {
+    command->add_option(flag, values, help)->type_name("COLUMN")->group(Command::reading);
+  };
+  list("--ignore-column", ignored_columns, "Are no features");
+  list("--feature-column", feature_columns, "Are features, though they look like ids or times");
+  command.text("--ids", ids, "FILE", "One id a line, for items with no id column")
+      ->group(Command::reading)
+      ->excludes("--id-column");
   command
-      .text("--label-column", label_column, "COLUMN",
-            "Holds the labels: in the items, or in --labels if given")
-      ->group(Command::reading);
-  command->add_option("--ignore-column", ignored_columns, "Is no feature; may be repeated")
-      ->type_name("COLUMN")
-      ->allow_extra_args(false)
-      ->group(Command::reading);
+      .choice("--count-from", count_from, {"0", "1"}, "The number of the first item (default: 0)")
+      ->group(Command::reading)
+      ->excludes("--id-column", "--ids");
 }
 
 void ItemFiles::declare_labels(const Command& command) {
-  command.input("labels", labels, "One label an item");
+  command.input("labels", labels, "One label an item", false);
+}
+
+CLI::Option* ItemFiles::declare_queries(const Command& command, const std::string& help) {
+  CLI::Option* const option = command.input("queries", queries, help, false);
+  command.text("--query-ids", query_ids, "FILE", "As --ids, for the queries")
+      ->group(Command::reading)
+      ->needs(option);
+  return option;
 }
 
 void ItemFiles::declare_feature_names(const Command& command) {
@@ -108,24 +101,26 @@ void ItemFiles::declare_feature_names(const Command& command) {
       ->group(Command::reading);
 }
 
-io::ItemTable ItemFiles::read_items(int threads) const {
-  const io::ItemOptions options = item_options(*this, items, threads);
-  return with_hints("items", [&] { return io::read_items(items.path, options); });
-}
-
 io::ItemTable ItemFiles::read_items(const LoadedModel& model, int threads) const {
-  io::ItemTable table = read_for(model, item_options(*this, items, threads), items, "items");
+  if (!items) {
+    require(model.notes.id_column == io::ids_from_features,
+            "the model was fitted on features, so give --items");
+    return io::featureless_items(model.notes.features, "the model");
+  }
+  io::ItemTable table = read_for(model, *this, items, ids, threads);
+  require(model.notes.id_column != io::ids_from_file || !table.ids.empty() || !count_from.empty(),
+          "the model was fitted with --ids; give that again, or --count-from 0 for row numbers");
   const auto check = [&](const std::string& column, const std::vector<std::string>& values) {
     require(column.empty() || !values.empty(), table.source, ": there is no column \"", column,
             "\" beside the model's ", model.features, " features");
   };
   check(id_column, table.ids);
-  if (!labels) check(label_column, table.labels);
+  check(item_options(*this, items, threads).label_column, table.labels);
   return table;
 }
 
 io::ItemTable ItemFiles::read_queries(const LoadedModel& model, int threads) const {
-  return read_for(model, item_options(*this, queries, threads), queries, "queries");
+  return read_for(model, *this, queries, query_ids, threads);
 }
 
 std::vector<std::string> ItemFiles::read_feature_names(
@@ -134,37 +129,82 @@ std::vector<std::string> ItemFiles::read_feature_names(
 }
 
 Labels ItemFiles::read_labels(const io::ItemTable& table) const {
-  require(has_labels(table), "the items need labels: give --labels or --label-column");
-  if (!labels) return checked_labels(table.labels);
-  const io::LabelOptions options{label_column, labels.header};
-  return checked_labels(
-      with_hints("labels", [&] { return io::read_labels(labels.path, table, options); }));
+  require(has_labels(table), "the items need one label each: give --labels or --label-column");
+  const std::vector<std::string> texts =
+      labels ? io::read_labels(labels.path, table, label_options(labels, label_column))
+             : table.labels;
+  io::warn_of_odd_labels(texts, messages_for(labels.name));
+  return Labels(texts);
 }
 
 void EvidenceFiles::declare(const Command& command, bool labels_beside) {
   ItemFiles::declare(command);
-  command.input("pairs", pairs, "Rows of first, second, label[, weight]");
-  command.input("links", links, "Rows of first, second: the similar pairs")->excludes("--pairs");
+  std::vector<CLI::Option*> kinds = {
+      command.input("pairs", pairs, "Rows of first, second, label[, weight]"),
+      command.input("links", links, "Rows of first, second: the similar pairs"),
+      command.input("triplets", triplets, "Rows of anchor, closer, farther[, votes[, against]]"),
+      command.input("odd-one-out", odd_one_out, "Rows of first, second, odd[, votes]"),
+      command.input("quadruplets", quadruplets, "Rows of a closer pair, a farther pair[, votes]"),
+      command.input("tags", tags, "Any number of tags an item, as in a|b", false)};
   declare_labels(command);
-  if (!labels_beside) command->get_option("--labels")->excludes("--pairs", "--links");
+  if (!labels_beside) kinds.push_back(command->get_option("--labels"));
+  for (std::size_t k = 0; k < kinds.size(); ++k) {
+    for (std::size_t other = 0; other < k; ++other) kinds[k]->excludes(kinds[other]);
+  }
+  command->add_option("--scale", scale, "The pairs are rated, from least to most alike")
+      ->type_size(2)
+      ->expected(1)
+      ->type_name("LOW HIGH")
+      ->check(CLI::Number.description(""))
+      ->needs("--pairs");
+  command
+      .text("--tag-column", tag_column, "COLUMN",
+            "Holds the tags: in the items, or in --tags if given")
+      ->group(Command::reading)
+      ->excludes("--label-column", "--labels");
 }
 
-void EvidenceFiles::require_evidence(const io::ItemTable& table) const {
-  require(pairs || links || has_labels(table),
-          "say which items are similar: give --pairs, --labels, --label-column or --links");
+void EvidenceFiles::declare_validation(const Command& command) {
+  command.input("validation", validation, "Labelled pairs to validate on, in place of a holdout");
 }
 
-Pairs EvidenceFiles::read_pairs(const io::ItemTable& table) const {
-  return with_hints("pairs", [&] { return io::read_pairs(pairs.path, table, {pairs.header}); });
+const Input* EvidenceFiles::judgements() const {
+  for (const Input* file : {&pairs, &links, &triplets, &odd_one_out, &quadruplets}) {
+    if (*file) return file;
+  }
+  return nullptr;
 }
 
-Links EvidenceFiles::read_links(const io::ItemTable& table) const {
-  return Links(
-      with_hints("links", [&] { return io::read_links(links.path, table, {links.header}); }));
+GivenEvidence EvidenceFiles::read_evidence(const io::ItemTable& table) const {
+  if (judgements()) return read_judgements(*this, table);
+  if (tags) return Tags(io::read_tags(tags.path, table, label_options(tags, tag_column)));
+  if (has_tags(table)) return Tags(io::split_tags(table.labels));
+  require(has_labels(table),
+          "say which items are similar: give --pairs, --labels, --label-column, --links, --tags, "
+          "--triplets, --odd-one-out or --quadruplets");
+  return read_labels(table);
+}
+
+TrainingInputs EvidenceFiles::read_training(int threads) const {
+  if (items) {
+    io::ItemTable table = io::read_items(items.path, item_options(*this, items, threads));
+    if (!ids.empty()) io::read_ids(ids, table);
+    GivenEvidence evidence = read_evidence(table);
+    std::optional<Pairs> held_out = read_validation(*this, table);
+    return {std::move(table), std::move(evidence), std::move(held_out)};
+  }
+  require(judgements(),
+          "give --items, or for items with no features, a file whose rows name them, such as "
+          "--triplets or --pairs");
+  std::vector<std::string> found;
+  GivenEvidence evidence = read_judgements(*this, found);
+  std::optional<Pairs> held_out = read_validation(*this, found);
+  return {io::featureless_items(found, judgements()->path), std::move(evidence),
+          std::move(held_out)};
 }
 
 std::vector<Edge> read_edges(const Input& file, const io::ItemTable& items) {
-  return with_hints("pairs", [&] { return io::read_edges(file.path, items, {file.header}); });
+  return io::read_edges(file.path, items, file.options());
 }
 
 ItemView view_of(const io::ItemTable& items) {

@@ -1,30 +1,34 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "loaded_model.hpp"
+#include "sca/data/comparisons.hpp"
+#include "sca/data/graded_pairs.hpp"
 #include "sca/io/item_table.hpp"
 #include "sca/tasks/labels.hpp"
 #include "sca/tasks/links.hpp"
 #include "shared/command.hpp"
 
-// Reads the files that the options name. An error says which options could put it right.
+// Reads the files that the options name.
 namespace sca::cli {
 
 /// The items, and the other files that have a row for each item or feature.
 struct ItemFiles {
-  Input items, queries, labels;
-  std::string id_column, label_column, feature_names;
-  std::vector<std::string> ignored_columns;
+  Input items, queries, labels, tags;
+  std::string id_column, label_column, tag_column, ids, query_ids, feature_names, count_from;
+  std::vector<std::string> ignored_columns, feature_columns;
 
   void declare(const Command& command);
   void declare_labels(const Command& command);
+  CLI::Option* declare_queries(const Command& command, const std::string& help);
   void declare_feature_names(const Command& command);
 
-  io::ItemTable read_items(int threads) const;
-
-  /// These have the model's features, in its order.
+  /// These have the model's features, in its order. Without --items, the items are those of a
+  /// model that was fitted without.
   io::ItemTable read_items(const LoadedModel& model, int threads) const;
   io::ItemTable read_queries(const LoadedModel& model, int threads) const;
 
@@ -32,25 +36,46 @@ struct ItemFiles {
   std::vector<std::string> read_feature_names(Index width,
                                               const std::vector<std::string>& known) const;
 
-  bool has_labels(const io::ItemTable& table) const { return labels || !table.labels.empty(); }
+  bool has_tags(const io::ItemTable& table) const {
+    return tags || !tag_column.empty() || (table.multi_label && !labels);
+  }
+  bool has_labels(const io::ItemTable& table) const {
+    return labels || (!table.labels.empty() && !has_tags(table));
+  }
   Labels read_labels(const io::ItemTable& table) const;
+};
+
+/// What a user can say of which items are similar.
+using GivenEvidence =
+    std::variant<Pairs, GradedPairs, Links, Labels, Tags, Triplets, OddOneOut, Quadruplets>;
+
+/// All that a fit reads.
+struct TrainingInputs {
+  io::ItemTable items;  ///< Without --items, they are the ids that the other files name.
+  GivenEvidence evidence;
+  std::optional<Pairs> validation;
 };
 
 /// The items, and whichever file says which of them are similar.
 struct EvidenceFiles : ItemFiles {
-  Input pairs, links;
+  Input pairs, links, triplets, odd_one_out, quadruplets, validation;
+  std::vector<double> scale;
 
   /// Only a report has a use for labels beside one of the others.
   void declare(const Command& command, bool labels_beside = false);
+  void declare_validation(const Command& command);
 
-  /// Refuses options that say nothing about which items are similar.
-  void require_evidence(const io::ItemTable& table) const;
+  TrainingInputs read_training(int threads) const;
+  GivenEvidence read_evidence(const io::ItemTable& table) const;
 
-  Pairs read_pairs(const io::ItemTable& table) const;
-  Links read_links(const io::ItemTable& table) const;
+  /// The one file whose rows name items, or null if the evidence is labels or tags.
+  const Input* judgements() const;
 
   std::vector<std::string> paths() const {
-    return {items.path, pairs.path, links.path, labels.path, feature_names};
+    return {items.path,      judgements() ? judgements()->path : "",
+            labels.path,     tags.path,
+            validation.path, ids,
+            feature_names};
   }
 };
 

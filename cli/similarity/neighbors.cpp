@@ -13,7 +13,7 @@ struct NeighborsCommand : CommonOptions {
 
   void declare(const Command& command) {
     files.declare(command);
-    command.input("queries", files.queries, "What to search for (default: each of the items)");
+    files.declare_queries(command, "What to search for (default: each of the items)");
     command.whole("--top", top, 1, "Neighbours a query (default: 10)");
     command.whole("--component", component, 0, "Rank by this component alone, from 0");
     command->add_flag("--log-odds", log_odds, "Add the column log_odds");

@@ -19,25 +19,42 @@ Pairs at_base_rate(const Pairs& sample, double base_rate) {
   return pairs;
 }
 
+Pairs pairs_of(const Pairs& pairs, Index, std::uint64_t) { return pairs; }
+Pairs pairs_of(const GradedPairs& pairs, Index, std::uint64_t) { return pairs.labelled(); }
+
+Pairs pairs_of(const Links& links, Index items, std::uint64_t seed) {
+  const Index count = std::ssize(links.edges());
+  require(count > 0, "there are no links between different items");
+  const Index possible = items * (items - 1) / 2;
+  const Index ratio = std::max<Index>(sample_size / count, 1);
+  return at_base_rate(links.sample(items, ratio, seed),
+                      static_cast<double>(count) / static_cast<double>(possible));
+}
+
+Pairs pairs_of(const Tags& tags, Index, std::uint64_t seed) {
+  const Tags::Sample sample = tags.sample(sample_size, seed);
+  return at_base_rate(sample.pairs, sample.base_rate);
+}
+
+Pairs pairs_of(const Labels& labels, Index items, std::uint64_t seed) {
+  return pairs_of(labels.tags(), items, seed);
+}
+
+Pairs pairs_of(const Comparisons&, Index, std::uint64_t) {
+  fail("comparisons do not say which pairs are similar; give --pairs, --links, --labels or --tags");
+}
+
 }  // namespace
 
-TestPairs test_pairs(const EvidenceFiles& files, const io::ItemTable& items, std::uint64_t seed) {
-  files.require_evidence(items);
-  TestPairs test{{}, !files.pairs};
-  if (files.has_labels(items)) test.labels = files.read_labels(items);
-  if (files.pairs) {
-    test.pairs = files.read_pairs(items);
-  } else if (files.links) {
-    const Links links = files.read_links(items);
-    const Index count = std::ssize(links.edges());
-    require(count > 0, files.links.path, ": there are no links between different items");
-    const Index possible = items.rows() * (items.rows() - 1) / 2;
-    const Index ratio = std::max<Index>(sample_size / count, 1);
-    test.pairs = at_base_rate(links.sample(items.rows(), ratio, seed),
-                              static_cast<double>(count) / static_cast<double>(possible));
-  } else {
-    const Tags::Sample sample = test.labels->tags().sample(sample_size, seed);
-    test.pairs = at_base_rate(sample.pairs, sample.base_rate);
+TestPairs test_pairs(const EvidenceFiles& files, const io::ItemTable& items,
+                     const GivenEvidence& evidence, std::uint64_t seed) {
+  TestPairs test{
+      std::visit([&](const auto& kind) { return pairs_of(kind, items.rows(), seed); }, evidence),
+      !files.pairs};
+  if (const auto* labels = std::get_if<Labels>(&evidence)) {
+    test.labels = *labels;
+  } else if (files.has_labels(items)) {
+    test.labels = files.read_labels(items);
   }
   return test;
 }

@@ -79,7 +79,7 @@ TEST_CASE("factorize refuses what it cannot use") {
   films.check_refused(command + " --loss bernoulli", "line 3");
   films.check_refused(command + " --weight trust=2", "no file has that name");
   for (const char* flag : {" --loss", " --unlisted", " --weight"}) {
-    films.check_refused(command + flag + " user:film=", "\"user:film=\" has no value");
+    films.check_misuse(command + flag + " user:film=", "\"user:film=\" has no value");
   }
 }
 

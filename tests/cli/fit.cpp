@@ -39,29 +39,34 @@ TEST_CASE("The options of fit reach the model") {
 
 TEST_CASE("A fit that fails says what to do, and leaves the model file alone") {
   const Project project;
-  project.write("model", "old");
+  project.fit();
+  const std::string old = project.read("model");
   project.write("counting.csv", "0,1\n5,6\n7,8\n");
   const std::string fit = "fit --model model --items ";
   project.check_refused(fit + "items.csv", "give --pairs, --labels");
   project.check_refused(fit + "absent.csv --pairs pairs.csv", "absent.csv");
   project.check_refused(fit + "items.csv --links pairs.csv", "pairs.csv, line 2, column 3");
   project.check_refused(fit + "items.csv --pairs links.csv", "--links");
-  project.check_refused(fit + "items.csv --pairs pairs.csv --labels labels.txt", "excludes");
+  project.check_misuse(fit + "items.csv --pairs pairs.csv --labels labels.txt", "excludes");
   project.check_refused(fit + "named.csv --pairs pairs.csv", "--ignore-column");
   project.check_refused(fit + "counting.csv --pairs pairs.csv", "--items-header");
   project.check_refused(fit + "counting.csv --pairs pairs.csv --items-header no", "from 0 to 2");
-  project.check_refused(fit + "items.csv --pairs pairs.csv --components 0", "from 1 up");
-  project.check_refused(fit + "items.csv --pairs pairs.csv --seed -1", "from 0 up");
+  project.check_misuse(fit + "items.csv --pairs pairs.csv --components 0", "from 1 up");
+  project.check_misuse(fit + "items.csv --pairs pairs.csv --seed -1", "from 0 up");
   project.check_refused(fit + "items.csv --pairs pairs.csv --recipe paper", "--components");
   project.check_refused(fit + "items.csv --pairs pairs.csv --metric diagonal --rank 2", "no rank");
-  CHECK(project.read("model") == "old");
+  CHECK(project.read("model") == old);
 
   project.check_refused("fit --model absent/model --items absent.csv", "cannot write absent/model");
   project.check_refused("fit --model pairs.csv --items items.csv --pairs pairs.csv", "to read");
 }
 
-TEST_CASE("Ctrl-C keeps the best model so far") {
+TEST_CASE("An interrupted fit keeps the best model so far, but replaces no model") {
   const Project project;
+  const int signal = GENERATE(SIGINT, SIGTERM);
+  const bool over_a_model = signal == SIGTERM;
+  if (over_a_model) project.fit();
+  const std::string old = project.read("model");
   // The shell prints its process id, and then becomes a fit that goes on long after its first line.
   const std::string command =
       "cd '" + project.path().string() +
@@ -77,12 +82,15 @@ TEST_CASE("Ctrl-C keeps the best model so far") {
   bool sent = false;
   for (int c = 0; (c = std::fgetc(stream)) != EOF;) {
     messages += static_cast<char>(c);
-    if (c == '%' && !sent) sent = kill(std::stoi(messages), SIGINT) == 0;
+    if (c == '%' && !sent) sent = kill(std::stoi(messages), signal) == 0;
   }
   INFO(messages);
-  CHECK(pclose(stream) == 0);
+  const int status = pclose(stream);
+  CHECK((WIFSIGNALED(status) && WTERMSIG(status) == signal));
   CHECK(has(messages, "Interrupted"));
-  CHECK(project.sca("predict --items wide.csv --pairs links.csv").rows().size() == 571);
+  const std::string predict = "predict --items wide.csv --pairs links.csv --model model";
+  CHECK(project.attempt(predict + (over_a_model ? ".interrupted" : "")).rows().size() == 571);
+  if (over_a_model) CHECK(project.read("model") == old);
 }
 
 TEST_CASE("Help shows an example for each command") {
@@ -93,8 +101,8 @@ TEST_CASE("Help shows an example for each command") {
     CHECK(has(overview, "  sca " + name + " --"));
     CHECK(has(project.attempt(name + " --help").out, "  sca " + name + " --"));
   }
-  project.check_refused("", "Usage");
-  project.check_refused("train", "train");
+  project.check_misuse("", "Usage");
+  project.check_misuse("train", "train");
 }
 
 }  // namespace cli_test

@@ -83,12 +83,18 @@ class Project : public Scratch {
     return outcome;
   }
 
-  void check_refused(const std::string& arguments, const std::string& message) const {
+  void check_refused(const std::string& arguments, const std::string& message,
+                     int status = 1) const {
     const Outcome outcome = attempt(arguments);
     INFO(arguments << '\n' << outcome.err);
-    CHECK((outcome.status == 1 || outcome.status == 2));
+    CHECK(outcome.status == status);
     CHECK(outcome.out.empty());
     CHECK(has(outcome.err, message));
+  }
+
+  /// A command line that cannot be parsed.
+  void check_misuse(const std::string& arguments, const std::string& message) const {
+    check_refused(arguments, message, 2);
   }
 
   void fit() const { sca("fit --items items.csv --pairs pairs.csv --components 2"); }

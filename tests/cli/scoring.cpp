@@ -51,7 +51,8 @@ TEST_CASE("classify matches the queries' columns by name, and needs no labels in
 TEST_CASE("Labels that look like slips get a warning") {
   const Project project;
   project.fit();
-  const std::string classify = "classify --items items.csv --labels labels.txt --queries items.csv";
+  const std::string classify =
+      "classify --quiet --items items.csv --labels labels.txt --queries items.csv";
   CHECK(project.sca(classify).err.empty());
   project.write("labels.txt", project.read("labels.txt").replace(9, 2, "C0."));
   const std::string warnings = project.sca(classify).err;

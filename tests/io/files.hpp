@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <string>
 #include <variant>
 #include <vector>
@@ -18,6 +19,25 @@ inline sca::io::ItemTable items_of(const std::string& bytes,
                                    const sca::io::ItemOptions& options = {}) {
   return sca::io::detail::parse_items({"items", bytes}, options);
 }
+
+/// Keeps what a reader says.
+struct Heard {
+  std::string summary, warnings;
+
+  sca::io::Messages messages() {
+    return {[this](const std::string& line) { summary += line; },
+            [this](const std::string& line) { warnings += line; }};
+  }
+};
+
+/// `count` lines of line(k).
+std::string lines_of(int count, const std::invocable<int> auto& line) {
+  std::string text;
+  for (int k = 0; k < count; ++k) text += line(k) + '\n';
+  return text;
+}
+
+using sca::io::detail::joined;
 
 inline Numbers numbers(const sca::io::ItemTable& items) {
   const auto dense = [](const auto& values) { return sca::RowMatrix<double>(values); };

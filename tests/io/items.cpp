@@ -84,13 +84,12 @@ TEST_CASE("items: a damaged or ambiguous table names the place", "[io]") {
   CHECK_ERROR(items_of("x\n1,5\n2,5\n"), "line 1, column 2");
   CHECK_ERROR(items_of("NA,NA\n1,2\n"), "line 1, column 1: \"NA\" is a missing value");
   CHECK_ERROR(items_of("5,inf\n1,2\n"), "line 1, column 2: expected a finite number");
-  CHECK_ERROR(items_of("x,y\n1,\"2\n3,4\n"), "line 2: a quote is misplaced");
-  CHECK_ERROR(items_of("x;y\n1,5;2.000\n"), "different marks");
+  CHECK_ERROR(items_of("x,y\n1,\"2\n3,4\n"), "line 2, column 2: expected a finite number");
+  CHECK_ERROR(items_of("x;y\n1,5;2.000\n"), "the mark in \"2.000\"");
   CHECK_ERROR(items_of("x\ty\n1,500\t2\n"), "line 2, column 1: the mark in \"1,500\"");
   CHECK_ERROR(items_of("x;y\n1.500;2\n"), "decimals or thousands");
   CHECK(numbers(items_of("x;y\n1.500;0.250\n")) == Numbers{{1.5, 0.25}});
   CHECK_ERROR(items_of("x,x\n1,2\n"), "a second column is named \"x\"");
-  CHECK_ERROR(items_of("ID,x\n1,2\n"), "would be used as a feature");
   CHECK_ERROR(items_of(",x\n1,5\n0,6\n"), "shuffled");
   CHECK_ERROR(items_of("n,x\na,1\na,2\n", {.id_column = "n"}), "also on line 2");
   CHECK_ERROR(items_of("n,x\na,1\nTotal,1\n", {.id_column = "n"}), "totals");
@@ -99,7 +98,7 @@ TEST_CASE("items: a damaged or ambiguous table names the place", "[io]") {
   CHECK_ERROR(items_of("x,y\n"), "no rows");
   CHECK_ERROR(items_of("\xFF\xFEx"), "UTF-16");
 
-  CHECK_ERROR(items_of("0,1,2\n3,4,5\n"), "set the header option");
+  CHECK_ERROR(items_of("0,1,2\n3,4,5\n"), "the option header = yes");
   CHECK(items_of("0,1,2\n3,4,5\n", {.header = true}).rows() == 1);
   CHECK(items_of("0,1,2\n3,4,5\n", {.header = false}).rows() == 2);
 }
@@ -118,7 +117,7 @@ TEST_CASE("items: damage and limits in the other formats", "[io]") {
   CHECK(numbers(market("coordinate integer general\n1 1 2\n1 1 5\n1 1 2\n")) == Numbers{{7}});
 
   CHECK_ERROR(items_of("1 2:1 2:3\n"), "line 1, column 3: index 2 follows 2");
-  CHECK_ERROR(items_of("1,2 2:1\n"), "one numeric label");
+  CHECK_ERROR(items_of("1 1:1\na 2:1\n"), "a numeric label");
   CHECK_ERROR(items_of("1 3000000000:1\n"), "from 0 to 19999999");
   CHECK_ERROR(items_of("1 2:1\n", {.id_column = "1"}), "for text tables");
 
@@ -199,8 +198,8 @@ TEST_CASE("items: a table of several megabytes keeps its order on any threads", 
   Strings ids;
   for (int row = 0; row < 3000; ++row) {
     ids.push_back("n" + std::to_string(row));
-    text += "k," + std::to_string(row) + "," + padding + ",\"" + ids.back() + "\",5e-324\n";
-    expected.push_back({1.0 * row, 5e-324});
+    text += "k," + std::to_string(2 * row) + "," + padding + ",\"" + ids.back() + "\",5e-324\n";
+    expected.push_back({2.0 * row, 5e-324});
   }
   sca::io::ItemOptions options{
       .id_column = "id", .label_column = "kind", .ignored_columns = {"note"}};

@@ -50,6 +50,14 @@ def write_sparse() -> None:
     dump_svmlight_file(VALUES, CLASSES, str(OUT / "from_one.svm"), zero_based=False)
 
 
+def write_archives() -> None:
+    """Write .npz and .fvecs files."""
+    for layout in "csr", "csc", "coo":
+        sparse.save_npz(OUT / f"values_{layout}.npz", sparse.coo_matrix(VALUES).asformat(layout))
+    np.savez(OUT / "values_savez.npz", X=VALUES, y=CLASSES)
+    (OUT / "values.fvecs").write_bytes(b"".join(struct.pack("<i3f", 3, *row) for row in VALUES))
+
+
 def write_tables() -> None:
     """Write text tables."""
     frame = pd.DataFrame(VALUES, columns=["x", "y", "z"])
@@ -69,4 +77,5 @@ if __name__ == "__main__":
     OUT.mkdir(exist_ok=True)
     write_arrays()
     write_sparse()
+    write_archives()
     write_tables()

@@ -56,15 +56,15 @@ TEST_CASE("pair files: nothing doubtful is read", "[io]") {
   CHECK_ERROR(pairs_of("0,1,1\n2,4,0\n", numbered()),
               "pairs, line 2, column 2: \"4\" is not a row");
   CHECK_ERROR(pairs_of("0,1.5,1\n", numbered()), "is not a row number from 0 to 3");
-  CHECK_ERROR(pairs_of("ann,bob,1\n", numbered()), "give the id column");
+  CHECK_ERROR(pairs_of("ann,bob,1\n", numbered()), "the option id_column");
   CHECK_ERROR(pairs_of("ann,zed,1\n", people()), "line 1, column 2: no item of items has the id");
   CHECK_ERROR(pairs_of("yan,zed,1\nann,bob,0\n", people()), "line 1, column 1");
   CHECK_ERROR(pairs_of("0,1,1\n2,3,2\n", numbered()), "line 2, column 3: expected 1/0");
   CHECK_ERROR(pairs_of("0,1,0\n2,3,-1\n", numbered()), "both 0 and -1");
   CHECK_ERROR(pairs_of("0,1,1,-2\n", numbered()), "column 4: expected a weight");
-  CHECK_ERROR(sca::io::read_edges(fixture("pattern.mtx"), numbered()), "not Matrix Market");
+  CHECK_ERROR(sca::io::read_edges(fixture("pattern.mtx"), numbered()), "is 4 by 3");
   CHECK_ERROR(pairs_of("0,1\n", numbered()), "no label column");
-  CHECK_ERROR(pairs_of("n,p,q,label\n0,1,2,1\n", numbered()), "no clear role");
+  CHECK_ERROR(pairs_of("n,p,q,label\n0,1,2,1\n", numbered()), "more than one way");
 }
 
 TEST_CASE("edge files: two columns count", "[io]") {
@@ -73,7 +73,7 @@ TEST_CASE("edge files: two columns count", "[io]") {
   CHECK(edges_of("userID\tfriendID\n0\t1\n3\t2\n", numbered()) == expected);
   CHECK(edges_of("# A graph\n# From\tTo\n0\t1\n3\t2\n", numbered()) == expected);
   CHECK(edges_of("Source,Target,Type\nann,bob,x\ndi,cy,y\n", people()) == expected);
-  CHECK_ERROR(edges_of("p,q\nann,bob\ndi,cy\n", people()), "set the header option");
+  CHECK_ERROR(edges_of("p,q\nann,bob\ndi,cy\n", people()), "the option header = yes");
   CHECK(edges_of("p,q\nann,bob\ndi,cy\n", people(), {.header = true}) == expected);
 
   const auto padded = items_of("01 5\n02 6\n7 7\n007 8\n", {.id_column = "1"});
@@ -116,7 +116,7 @@ TEST_CASE("label files: labels never shift", "[io]") {
   CHECK_ERROR(labels_of("a\nb\na\n", numbered()), "3 labels for the 4 items");
   CHECK_ERROR(labels_of("a\nb\na\nb\na\n", numbered()), "one label more");
   CHECK_ERROR(labels_of("y\n1\n2\n1\n", numbered()), "3 labels for the 4 items");
-  CHECK_ERROR(labels_of("city\na\n\nb\na\n", numbered()), "may be a header or a label");
+  CHECK_ERROR(labels_of("city\na\n\nb\na\n", numbered()), "may be a header or data");
   CHECK_ERROR(labels_of("ann,a\nbob,b\ncy,a\nann,b\n", people()), "also on line 1");
   CHECK_ERROR(labels_of("ann,a\nbob,b\ncy,a\nzed,b\n", people()), "line 4, column 1");
   CHECK_ERROR(labels_of("ann\nbob\ncy\ndi\n", people()), "only ids");

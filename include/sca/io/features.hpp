@@ -8,7 +8,8 @@
 #include <variant>
 #include <vector>
 
-#include "sca/io/detail/text.hpp"
+#include "sca/io/detail/formats/array_files.hpp"
+#include "sca/io/detail/table/splitter.hpp"
 #include "sca/io/item_table.hpp"
 
 namespace sca::io {
@@ -39,6 +40,27 @@ inline std::vector<Index> find_features(const ItemTable& items,
   return columns;
 }
 
+/// One name a line, or an array of them, for each of `count` things of a kind.
+inline std::vector<std::string> parse_names(File file, Index count, std::string_view kind) {
+  std::vector<std::string> names;
+  std::unordered_set<std::string> seen;
+  const auto add = [&](std::string_view name, Index line) {
+    require(seen.emplace(name).second, Place{file.name, line}, "a second ", kind, " is named ",
+            Quoted{name}, "; rename one");
+    names.emplace_back(name);
+  };
+  if (const auto array = parse_array(file)) {
+    for (const std::string& name : array_labels(file, *array)) add(name, 0);
+  } else {
+    prepare_text(file);
+    Splitter splitter(file.bytes.data(), 1, "");
+    for (Row row; splitter.next_row(row);) add(row[0], row.line);
+  }
+  require(std::ssize(names) == count, file.name, ": there are ", names.size(), " names for ", count,
+          ' ', kind, "s; give one a line, with no header");
+  return names;
+}
+
 }  // namespace detail
 
 /// Gives `items` the columns of a model with `width` features, called `names` if it has names.
@@ -65,20 +87,13 @@ inline void match_features(ItemTable& items, Index width,
 
 /// Reads one name a line for `width` features, for items in a format that has no header.
 inline std::vector<std::string> read_feature_names(const std::filesystem::path& path, Index width) {
-  detail::File file = detail::read_file(path);
-  detail::prepare_text(file);
-  std::vector<std::string> names;
-  std::unordered_set<std::string_view> seen;
-  for (detail::Lines lines{file.bytes}; !lines.done();) {
-    const std::string_view name = detail::trim(lines.take());
-    if (name.empty()) continue;
-    detail::require(seen.insert(name).second, detail::Place{file.name, lines.number},
-                    "a second feature is named ", detail::Quoted{name}, "; rename one");
-    names.emplace_back(name);
-  }
-  detail::require(std::ssize(names) == width, file.name, ": there are ", names.size(),
-                  " names for ", width, " features; give one a line, with no header");
-  return names;
+  return detail::parse_names(detail::read_file(path), width, "feature");
+}
+
+/// Names the items from a file of one id a line, for formats that have no column for ids.
+inline void read_ids(const std::filesystem::path& path, ItemTable& items) {
+  items.ids = detail::parse_names(detail::read_file(path), items.rows(), "item");
+  items.id_column = ids_from_file;
 }
 
 }  // namespace sca::io

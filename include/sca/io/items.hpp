@@ -1,45 +1,61 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
+#include <unordered_set>
 
-#include "sca/io/detail/array_formats.hpp"
-#include "sca/io/detail/item_text.hpp"
-#include "sca/io/detail/libsvm.hpp"
-#include "sca/io/detail/matrix_market.hpp"
+#include "sca/io/detail/formats/item_text.hpp"
+#include "sca/io/detail/formats/libsvm.hpp"
+#include "sca/io/detail/formats/matrix_market.hpp"
+#include "sca/io/detail/formats/npz.hpp"
+#include "sca/io/detail/text/labels.hpp"
 #include "sca/io/item_table.hpp"
 
 namespace sca::io {
 namespace detail {
 
-inline ItemTable parse_items(File file, const ItemOptions& options) {
-  const auto refuse_columns = [&](const char* format) {
-    require(options.id_column.empty() && options.label_column.empty() &&
-                options.ignored_columns.empty(),
-            file.name, ": id, label and ignored columns are for text tables, but this is ", format);
-  };
-  if (const auto array = parse_array(file)) {
-    refuse_columns("a binary array");
-    ItemTable items;
-    items.source = file.name;
-    items.values = array_values(file, *array);
-    return items;
-  }
+/// The items of any format that is not a text table.
+inline std::optional<ItemTable> parse_matrix(File& file) {
+  if (is_zip(file.bytes)) return Npz(file).read();
+  if (const auto array = parse_array(file))
+    return ItemTable{array_values(file, *array), {}, {}, {}, file.name};
   prepare_text(file);
-  if (is_matrix_market(file)) {
-    refuse_columns("Matrix Market");
-    return MatrixMarket(file).read();
+  if (is_matrix_market(file)) return MatrixMarket(file).read();
+  if (is_libsvm(file)) return parse_libsvm(file);
+  return {};
+}
+
+/// With the `width` of a model, the options may name columns that the file lacks.
+inline ItemTable parse_items(File file, const ItemOptions& options,
+                             std::optional<Index> width = {}) {
+  const bool from_one = options.id_column == ids_from_one;
+  std::optional<ItemTable> matrix = parse_matrix(file);
+  require(!matrix || width ||
+              ((options.id_column.empty() || from_one) && options.label_column.empty() &&
+               options.ignored_columns.empty()),
+          file.name, ": id, label and ignored columns are for text tables, and this is not one; ",
+          "give ids and labels in files of their own");
+  if (matrix) {
+    check_shape(file.name, matrix->rows(), matrix->cols());
+    const std::unordered_set<std::string_view> distinct(matrix->ids.begin(), matrix->ids.end());
+    require(distinct.size() == matrix->ids.size(), file.name,
+            ": two items have the same id; give each its own");
   }
-  if (is_libsvm(file)) {
-    refuse_columns("LIBSVM");
-    return parse_libsvm(file);
+  ItemTable items = matrix ? std::move(*matrix) : parse_item_text(file, options, width);
+  clear_missing_labels(items.labels, file.name, options.messages);
+  if (from_one) {
+    items.ids.resize(items.rows());
+    for (Index row = 0; row < items.rows(); ++row) items.ids[row] = std::to_string(row + 1);
+    items.id_column = ids_from_one;
   }
-  return parse_item_text(file, options);
+  return items;
 }
 
 }  // namespace detail
 
-/// Reads one item per row from a text table, Matrix Market, .npy, IDX or LIBSVM file, gzipped or
-/// not. The content decides the format, not the name.
+/// Reads one item per row from a text table or any format of docs/files.md, gzipped or not. The
+/// content decides the format, not the name.
 inline ItemTable read_items(const std::filesystem::path& path, const ItemOptions& options = {}) {
   return detail::parse_items(detail::read_file(path), options);
 }

@@ -1,64 +1,57 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "sca/io/detail/array_formats.hpp"
-#include "sca/io/detail/label_columns.hpp"
-#include "sca/io/item_table.hpp"
+#include "sca/io/detail/columns/label_table.hpp"
+#include "sca/io/detail/formats/array_files.hpp"
+#include "sca/io/detail/text/labels.hpp"
 
 namespace sca::io {
 
 struct LabelOptions {
   std::string column{};          ///< A name, or a position: "1" is the first and "-1" the last.
   std::optional<bool> header{};  ///< Whether the first row names the columns. Unset: find out.
+  std::string separator{};       ///< As in TableOptions.
+  Messages messages{};
+
+  TableOptions table() const { return {header, separator, {}, messages}; }
 };
 
 namespace detail {
 
-inline std::vector<std::string> labels_by_id(const Table& table, const Ids& ids, Index items,
-                                             Index key, Index column) {
-  std::vector<std::string> labels(items);
-  std::vector<Index> lines(items);
-  Index count = 0;
-  bool row_numbers = table.has_index() && key == 0;
-  bool moved = false;
-  table.for_each([&](const Row& row) {
-    const Index item = ids.at(table.place(row, key), row[key]);
-    require(lines[item] == 0, table.place(row, key), Quoted{row[key]}, " is also on line ",
-            lines[item], "; give each item one label");
-    lines[item] = row.line;
-    labels[item] = to_label(row[column]);
-    row_numbers = row_numbers && to_whole(row[key]) == count;
-    moved = moved || item != count;
-    ++count;
-  });
-  require(!row_numbers || !moved, table.place(table.top(), 0),
-          "the index may hold ids or row numbers; name it if it holds ids, or remove it");
-  return labels;
-}
-
 inline std::vector<std::string> text_labels(File& file, const ItemTable& items,
                                             const LabelOptions& options) {
-  prepare_text(file);
-  Table table = label_table(file, !options.column.empty());
-  skip_label_title(table);
-  const Ids ids(items);
-  std::optional<Index> key;
-  if (!items.ids.empty()) key = find_key_column(table, ids);
-  table.set_header(options.header
-                       ? *options.header
-                       : table.top_has(options.column) || has_label_header(table, items, ids, key));
-  const Index column =
-      options.column.empty() ? find_label_column(table, key) : table.column(options.column);
-  if (key) return labels_by_id(table, ids, items.rows(), *key, column);
+  std::vector<std::string> labels(items.rows());
+  if (const Table one(file, options.table());
+      one.first_rows().size() == 1 && one.width() == items.rows()) {
+    std::transform(one.top().cells.begin(), one.top().cells.begin() + one.width(), labels.begin(),
+                   to_label);
+    return labels;
+  }
+  const LabelTable source(file, items, options.table(), options.column);
+  const Table& table = source.table();
+  require(source.named() || !source.others().empty(), table.place(table.top()),
+          "there are only ids; add a column of labels");
+  require(source.named() || source.others().size() == 1, table.place(table.top()), "there are ",
+          table.width(), " columns; say which holds the labels with ",
+          table.advice("column", "COLUMN"), ", or for several labels an item, use ",
+          table.advice("reader", "tags"));
+  const Index column = source.named() ? *source.named() : source.others()[0];
+  source.describe("label is " + Column(table, column).description(), {column});
 
-  std::vector<std::string> labels;
-  table.for_each([&](const Row& row) {
-    check_shape(file, std::ssize(labels) + 1, 1);
-    labels.push_back(to_label(row[column]));
+  std::vector<Index> lines(items.rows());
+  source.for_each([&](Index item, const Row& row) {
+    table.check_width(row);
+    const Index key = source.key().value_or(0);
+    require(lines[item] == 0, table.place(row, key), Quoted{row[key]}, " is also on line ",
+            lines[item], "; give each item one label, or use ", table.advice("reader", "tags"));
+    lines[item] = row.line;
+    labels[item] = to_label(row[column]);
   });
   return labels;
 }
@@ -68,9 +61,8 @@ inline std::vector<std::string> parse_labels(File file, const ItemTable& items,
   const auto array = parse_array(file);
   require(!array || options.column.empty(), file.name, ": only a text table has a label column");
   auto labels = array ? array_labels(file, *array) : text_labels(file, items, options);
-  require(std::ssize(labels) == items.rows(), file.name, ": there are ", labels.size(),
-          " labels for the ", items.rows(), " items of ", items.source,
-          "; give one each, and write \"\" for an item with no label");
+  LabelTable::check_count(file.name, std::ssize(labels), items);
+  clear_missing_labels(labels, file.name, options.messages);
   return labels;
 }
 
@@ -82,6 +74,39 @@ inline std::vector<std::string> read_labels(const std::filesystem::path& path,
                                             const ItemTable& items,
                                             const LabelOptions& options = {}) {
   return detail::parse_labels(detail::read_file(path), items, options);
+}
+
+/// Labels are taken as written, so a slip of the keyboard makes a class. This points out the signs.
+inline void warn_of_odd_labels(const std::vector<std::string>& labels, const Messages& messages) {
+  using namespace detail;
+  std::map<std::string_view, Index> sizes;
+  for (const std::string& label : labels) {
+    if (!label.empty()) ++sizes[label];
+  }
+  const auto is_lone = [](const auto& entry) { return entry.second == 1; };
+  if (const auto lone = std::ranges::find_if(sizes, is_lone); lone != sizes.end()) {
+    warn(messages, "only one item has the label ", Quoted{lone->first},
+         " (such labels: ", std::ranges::count_if(sizes, is_lone), ")");
+  }
+  if (sizes.contains("-1") && sizes.contains("0") && sizes.contains("1")) {
+    warn(messages, "\"-1\" is taken as a class of ", sizes["-1"],
+         " items; if it marks those with no label, write NA");
+  }
+  const auto is_list = [](const auto& entry) {
+    return entry.first.find_first_of("|;") != std::string::npos;
+  };
+  if (const auto list = std::ranges::find_if(sizes, is_list); list != sizes.end()) {
+    warn(messages, Quoted{list->first}, " is taken as one label; if it lists several, use ",
+         Advice{messages, "reader", "tags"});
+  }
+  std::map<std::string, std::string_view> spellings;
+  for (const auto& [name, size] : sizes) {
+    const auto [earlier, fresh] =
+        spellings.emplace(lowered(name.substr(0, name.find_last_not_of('.') + 1)), name);
+    if (!fresh)
+      return warn(messages, Quoted{name}, " and ", Quoted{earlier->second},
+                  " are taken as different labels");
+  }
 }
 
 }  // namespace sca::io

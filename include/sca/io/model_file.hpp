@@ -135,7 +135,7 @@ void save_model(const std::filesystem::path& path, const Model& model,
   if constexpr (std::same_as<Model, AnyModel>) {
     std::visit([&](const auto& typed) { save_model(path, typed, notes); }, model);
   } else {
-    write_file(path, detail::write_model(model, notes));
+    write_file(path, detail::write_model(model, notes), model_kind);
   }
 }
 

@@ -1,132 +1,172 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
+#include "sca/data/graded_pairs.hpp"
 #include "sca/data/pairs.hpp"
-#include "sca/io/detail/array_formats.hpp"
-#include "sca/io/detail/matrix_market.hpp"
-#include "sca/io/detail/pair_columns.hpp"
-#include "sca/io/item_table.hpp"
+#include "sca/io/detail/columns/item_records.hpp"
 
 namespace sca::io {
 
-struct PairOptions {
-  std::optional<bool> header{};  ///< Whether the first row names the columns. Unset: find out.
+/// The roles for `columns` are first, second, label and weight.
+using PairOptions = TableOptions;
+
+/// The ratings of the least and of the most alike pairs.
+struct Scale {
+  double least_alike = 0;
+  double most_alike = 1;
 };
 
 namespace detail {
 
-inline Table pair_table(File& file, const Ids& ids, const PairOptions& options) {
-  require(!parse_array(file), file.name,
-          ": pairs must be a text table; save them with numpy.savetxt");
-  prepare_text(file);
-  require(!is_matrix_market(file), file.name,
-          ": pairs must be a text table, not Matrix Market; list one pair per row");
-  Table table(file);
-  require(table.width() >= 2, table.place(table.top()),
-          "a pair needs two columns, separated by a comma, semicolon, tab or space");
-  table.set_header(options.header ? *options.header : has_pair_header(table, ids));
-  return table;
+inline constexpr std::size_t label_role = 2, weight_role = 3;
+
+inline Shape pair_shape(bool ids_only = false) {
+  return {{{"first"},
+           {"second"},
+           {"label", Role::value,
+            "similar match ismatch isduplicate duplicate issame same gold verdict rating "
+            "similarity score probability class"},
+           {"weight", Role::trailing, "weights"}},
+          "first second,source target,from to,src dst,left right,id1 id2,ida idb,idl idr,leftid "
+          "rightid,"
+          "ltableid rtableid,uniqueidl uniqueidr,qid1 qid2,item1 item2,itema itemb,node1 "
+          "node2,word1 word2,query item,a b,i j,u v",
+          ids_only};
 }
 
-inline Edge edge_in(const Row& row, const Table& table, const PairColumns& columns,
-                    const Ids& ids) {
-  if (!columns.first || !columns.second) {
-    fail(table.place(row), "a column is missing; a pair needs a first and a second item");
-  }
-  return {ids.at(table.place(row, *columns.first), row[*columns.first]),
-          ids.at(table.place(row, *columns.second), row[*columns.second])};
+inline void require_labels(const Records& records) {
+  require(records.has(label_role), records.name(), ": there is no label column; name it with ",
+          records.option_for(label_role, "COLUMN"), ", or if all the pairs are similar, use ",
+          records.advice("reader", "links"));
 }
 
-inline std::vector<Edge> parse_edges(File file, const ItemTable& items,
-                                     const PairOptions& options) {
-  const Ids ids(items);
-  const Table table = pair_table(file, ids, options);
-  const PairColumns columns(table);
+inline std::vector<Edge> parse_edges(File file, ItemIds ids, const PairOptions& options) {
+  ItemRecords<2> records(std::move(file), options, pair_shape(true), ids);
   std::vector<Edge> edges;
-  table.for_each([&](const Row& row) { edges.push_back(edge_in(row, table, columns, ids)); });
+  records.for_each(
+      [&](const auto& rows) { edges.push_back(sca::detail::edge_of(rows[0], rows[1])); });
   return edges;
 }
 
-inline std::vector<Edge> parse_links(File file, const ItemTable& items,
-                                     const PairOptions& options) {
-  const Ids ids(items);
-  const Table table = pair_table(file, ids, options);
-  const PairColumns columns(table);
+inline std::vector<Edge> parse_links(File file, ItemIds ids, const PairOptions& options) {
+  ItemRecords<2> records(std::move(file), options, pair_shape(), ids);
+  // One word throughout, such as "cites", names the kind of link.
+  const auto labels = records.column(label_role);
+  const bool one_word = labels && labels->distinct() == 1 && labels->name().empty();
   std::vector<Edge> links;
-  table.for_each([&](const Row& row) {
-    links.push_back(edge_in(row, table, columns, ids));
-    for (const auto& column : {columns.label, columns.weight}) {
-      if (!column || to_similar(row[*column]).value_or(true)) continue;
-      fail(table.place(row, *column), Quoted{row[*column]}, " marks this pair as no link, but ",
-           "every link is taken to be similar; read the file as pairs, or remove such rows");
+  std::optional<double> low, high;
+  records.for_each([&](const auto& rows) {
+    for (const std::size_t role : {label_role, weight_role}) {
+      const std::string_view cell = records[role];
+      if (!records.has(role) || (role == weight_role && is_missing(cell))) continue;
+      std::optional<double> value = to_decimal(cell);
+      if (!value) value = to_verdict(cell);
+      if (records.is_matrix() && (value == 0 || rows[0] == rows[1])) return;
+      if (!value && !one_word) {
+        records.refuse(role, Quoted{cell},
+                       " is not known to mean similar; if every row is a link, give ",
+                       records.option_for(role, "none"));
+      } else if (value && *value <= 0) {
+        records.refuse(role, Quoted{cell},
+                       " marks this pair as no link, but every link is taken to be similar; use ",
+                       records.advice("reader", "pairs"), ", or remove such rows");
+      } else if (value && role == label_role) {
+        low = std::min(*value, low.value_or(*value));
+        high = std::max(*value, high.value_or(*value));
+      }
     }
+    links.push_back(sca::detail::edge_of(rows[0], rows[1]));
   });
+  if (low != high) {
+    warn(options.messages, records.name(),
+         ": every pair is taken as a link, though its numbers run from ", *low, " to ", *high,
+         "; if those are ratings, use ", records.advice("reader", "graded_pairs"));
+  }
   return links;
 }
 
-inline Pairs parse_pairs(File file, const ItemTable& items, const PairOptions& options) {
-  const Ids ids(items);
-  const Table table = pair_table(file, ids, options);
-  const PairColumns columns(table);
-  if (!columns.label) {
-    fail(table.place(table.top()), "there is no label column; add one, or read the file as links");
-  }
-
-  Pairs pairs;
-  Decimals decimals(table.separator());
-  std::optional<double> negative;
-  table.for_each([&](const Row& row) {
-    if (pairs.empty()) columns.refuse_spare_numbers(row);
-    const Edge edge = edge_in(row, table, columns, ids);
-
-    const std::string_view label = row[*columns.label];
-    const Place place = table.place(row, *columns.label);
-    const auto similar = to_similar(label);
-    if (!similar) {
-      fail(place, "expected 1/0, 1/-1, true/false, yes/no or similar/dissimilar, but found ",
-           Quoted{label});
+inline Pairs parse_pairs(File file, ItemIds ids, const PairOptions& options) {
+  ItemRecords<2> records(std::move(file), options, pair_shape(), ids);
+  require_labels(records);
+  Pairs result;
+  std::optional<double> no;
+  records.for_each([&](const auto& rows) {
+    const std::string_view cell = records[label_role];
+    const double weight = records.weight(weight_role);
+    const bool readable = is_number(cell) || to_verdict(cell);
+    const double label = readable ? records.number(label_role).value_or(1) : 2;
+    if (label > 1 || (label < 0 && label != -1)) {
+      return records.refuse(
+          label_role, "expected 1/0, 1/-1, yes/no or a probability, but found ", Quoted{cell},
+          is_number(cell) ? joined("; for ratings, use ", records.advice("reader", "graded_pairs"))
+                          : "",
+          ids.find(cell)
+              ? joined("; for three items a row, use ", records.advice("reader", "triplets"))
+              : "");
     }
-    if (const auto number = to_decimal(label); number && !*similar) {
-      require(negative.value_or(*number) == *number, place,
-              "the labels hold both 0 and -1, so one may mean unknown; use just one of them");
-      negative = number;
+    if (label <= 0 && is_number(cell) && std::exchange(no, label).value_or(label) != label) {
+      records.refuse(
+          label_role,
+          "the labels hold both 0 and -1, so one may mean unknown; use just one of them");
     }
-
-    double weight = 1;
-    if (columns.weight) {
-      const Place weight_place = table.place(row, *columns.weight);
-      weight = decimals.read(row[*columns.weight], weight_place).value_or(-1);
-      require(weight == 0 || (weight >= 1e-30 && weight <= 1e30), weight_place,
-              "expected a weight of 0 or from 1e-30 to 1e30, but found ",
-              Quoted{row[*columns.weight]});
+    if (records.is_matrix() && rows[0] == rows[1]) return;
+    if (label <= 0 || label == 1) return result.add(rows[0], rows[1], label == 1, weight);
+    for (const bool similar : {true, false}) {
+      const double share = weight * (similar ? label : 1 - label);
+      if (share >= sca::detail::least_weight) result.add(rows[0], rows[1], similar, share);
     }
-    pairs.add(edge.first, edge.second, *similar, weight);
   });
-  decimals.finish();
+  return result;
+}
+
+inline GradedPairs parse_graded_pairs(File file, ItemIds ids, Scale scale,
+                                      const PairOptions& options) {
+  GradedPairs pairs(scale.least_alike, scale.most_alike);
+  ItemRecords<2> records(std::move(file), options, pair_shape(), ids);
+  require_labels(records);
+  const auto [low, high] = std::minmax(scale.least_alike, scale.most_alike);
+  records.for_each([&](const auto& rows) {
+    if (records.is_matrix() && rows[0] == rows[1]) return;
+    const double rating = records.number(label_role).value_or(low);
+    if (rating >= low && rating <= high)
+      return pairs.add(rows[0], rows[1], rating, records.weight(weight_role));
+    records.refuse(label_role, Quoted{records[label_role]}, " is outside the scale from ",
+                   scale.least_alike, " to ", scale.most_alike);
+  });
   return pairs;
 }
 
 }  // namespace detail
 
-/// Reads a table of first item, second item, label and an optional weight.
-inline Pairs read_pairs(const std::filesystem::path& path, const ItemTable& items,
+/// Reads rows of first item, second item, label and an optional weight. A label between 0 and 1
+/// gives a similar and a dissimilar pair, which share the weight.
+inline Pairs read_pairs(const std::filesystem::path& path, ItemIds items,
                         const PairOptions& options = {}) {
-  return detail::parse_pairs(detail::read_file(path), items, options);
+  return detail::parse_pairs(detail::read_file(path), std::move(items), options);
+}
+
+/// The same rows, with a rating on `scale` as the label.
+inline GradedPairs read_graded_pairs(const std::filesystem::path& path, ItemIds items, Scale scale,
+                                     const PairOptions& options = {}) {
+  return detail::parse_graded_pairs(detail::read_file(path), std::move(items), scale, options);
 }
 
 /// Reads the two items of each row, and ignores any other column, labels included.
-inline std::vector<Edge> read_edges(const std::filesystem::path& path, const ItemTable& items,
+inline std::vector<Edge> read_edges(const std::filesystem::path& path, ItemIds items,
                                     const PairOptions& options = {}) {
-  return detail::parse_edges(detail::read_file(path), items, options);
+  return detail::parse_edges(detail::read_file(path), std::move(items), options);
 }
 
-/// Like read_edges, but refuses a row that is labelled dissimilar or has a weight of 0.
-inline std::vector<Edge> read_links(const std::filesystem::path& path, const ItemTable& items,
+/// Like read_edges, but refuses a row whose label or weight does not mean similar.
+inline std::vector<Edge> read_links(const std::filesystem::path& path, ItemIds items,
                                     const PairOptions& options = {}) {
-  return detail::parse_links(detail::read_file(path), items, options);
+  return detail::parse_links(detail::read_file(path), std::move(items), options);
 }
 
 }  // namespace sca::io

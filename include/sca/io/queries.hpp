@@ -10,32 +10,14 @@
 namespace sca::io {
 namespace detail {
 
-/// Takes out of `options` the id, label and ignored columns that `file` does not have.
-inline void drop_absent_columns(File& file, Index width, ItemOptions& options) {
-  const auto drop_if = [&](const auto& absent) {
-    if (absent(options.id_column)) options.id_column.clear();
-    if (absent(options.label_column)) options.label_column.clear();
-    std::erase_if(options.ignored_columns, absent);
-  };
-  const auto all = [](const std::string&) { return true; };
-  if (parse_array(file)) return drop_if(all);
-  prepare_text(file);
-  if (is_matrix_market(file) || is_libsvm(file)) return drop_if(all);
-
-  Table table(file);
-  table.set_header(has_item_header(table, options));
-  drop_if([&](const std::string& name) {
-    return to_whole(name) ? table.width() == width : !table.find({name});
-  });
-  if (options.label_column == "-1" &&
-      std::ssize(item_columns(table, options).features) == width - 1) {
-    options.label_column.clear();
+inline ItemTable parse_queries(File file, Index width, const ItemOptions& options) {
+  const bool array = is_npy(file);
+  ItemTable items = parse_items(std::move(file), options, width);
+  if (array && items.cols() == 1 && items.rows() == width) {
+    // An array of one axis is one query.
+    std::get<RowMatrix<double>>(items.values).resize(1, width);
+    items.ids.resize(!items.ids.empty());
   }
-}
-
-inline ItemTable parse_queries(File file, Index width, ItemOptions options) {
-  drop_absent_columns(file, width, options);
-  ItemTable items = parse_items(std::move(file), options);
   match_features(items, width, options.features);
   return items;
 }

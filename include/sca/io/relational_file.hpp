@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "sca/io/detail/json.hpp"
+#include "sca/io/detail/model/json.hpp"
 #include "sca/io/write_file.hpp"
 #include "sca/relational/model.hpp"
 
@@ -229,7 +229,7 @@ inline relational::Model parse_relational(const File& file) {
 /// Writes a fitted model. If this throws, a file that was at `path` is unchanged.
 inline void save_relational_model(const std::filesystem::path& path,
                                   const relational::Model& model) {
-  write_file(path, detail::write_relational(model));
+  write_file(path, detail::write_relational(model), model_kind);
 }
 
 /// The file may be gzipped.

@@ -1,27 +1,35 @@
 #pragma once
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "sca/io/detail/decimals.hpp"
-#include "sca/io/detail/table.hpp"
+#include "sca/io/detail/columns/cell_values.hpp"
+#include "sca/io/detail/columns/records.hpp"
 #include "sca/relational/data.hpp"
 
 namespace sca::io {
 
-/// The reader works out whatever is left unset: values that are absent or all 1 are links,
-/// Bernoulli with unlisted zeros; zeros and ones are Bernoulli; anything else is Gaussian.
+/// The reader works out whatever is left unset: values that are absent or all the same are links,
+/// Bernoulli with unlisted zeros; yes and no are Bernoulli; anything else is Gaussian.
 struct CellOptions {
   std::optional<relational::Loss> loss{};
   std::optional<relational::Unlisted> unlisted{};
   double weight = 1;
+
+  // As in TableOptions. The roles are the types, or head, relation and tail; then value and weight.
   std::optional<bool> header{};
+  std::string separator{};
+  std::string columns{};
+  Messages messages{};
+
+  TableOptions table() const { return {header, separator, columns, messages}; }
 };
 
 /// The one entity type of a file of triples.
@@ -29,156 +37,159 @@ inline constexpr std::string_view triple_type = "entity";
 
 namespace detail {
 
-/// What the values of a relation say of its kind.
-struct SeenValues {
-  bool ones = true;
-  bool binary = true;
+inline relational::RelationOptions kind_of(const CellValues& values, const CellOptions& options) {
+  using enum relational::Loss;
+  using enum relational::Unlisted;
+  const bool links = values.are_links() && (values.usual() == 1 || options.unlisted != missing);
+  return {options.loss.value_or(links || values.are_yes_and_no() ? bernoulli : gaussian),
+          options.unlisted.value_or(links ? zero : missing), options.weight};
+}
 
-  void add(std::optional<double> value) {
-    ones = ones && value.value_or(1) == 1;
-    binary = binary && (value == 0 || value.value_or(1) == 1);
-  }
+/// Whether the first statement is like "<a> <b> <c> ."
+inline bool is_ntriples(File& file) {
+  prepare_text(file);
+  const std::string_view line = first_statement(file.bytes, "#");
+  require(
+      !line.starts_with("@prefix ") && !line.starts_with("@base ") && !line.starts_with("<?xml"),
+      file.name, ": the only RDF syntax that is read is N-Triples; convert the file to .nt");
+  return (line.starts_with('<') || line.starts_with("_:")) && line.contains('>') &&
+         (line.ends_with('.') || line.contains(" . #"));
+}
 
-  relational::RelationOptions kind(const CellOptions& options) const {
-    using enum relational::Loss;
-    using enum relational::Unlisted;
-    return {options.loss.value_or(binary ? bernoulli : gaussian),
-            options.unlisted.value_or(ones ? zero : missing), options.weight};
-  }
-};
-
-/// A table of ids, then an optional value.
-class CellTable {
+/// The cells of one relation, or of all those in a table of triples.
+class CellRecords : public Records {
  public:
-  /// `names` are what the columns of ids hold.
-  CellTable(File file, const std::vector<std::string_view>& names, std::optional<bool> header)
-      : file_(prepared(std::move(file))), table_(file_), ids_(std::ssize(names)) {
-    require(table_.width() == ids_ || table_.width() == ids_ + 1, table_.place(table_.top()),
-            "expected ", ids_, " ids and an optional value, but found ", table_.width(),
-            table_.width() == 1 ? " column" : " columns");
-    const bool headed = header ? *header : has_header(names);
-    table_.set_header(headed);
-    for (Index k = 0; k < ids_ && headed; ++k) {
-      const auto is_named = [&](std::string_view name) { return same_word(table_.top()[k], name); };
-      require(is_named(names[k]) || std::ranges::none_of(names, is_named),
-              table_.place(table_.top(), k), "the column is named ", Quoted{table_.top()[k]},
-              ", but must hold ", Quoted{names[k]},
-              "; put the columns and the types in the same order");
-    }
-  }
-  CellTable(const CellTable&) = delete;
-  CellTable& operator=(const CellTable&) = delete;
+  using Visit = std::function<void(std::string_view relation, const relational::Ids&)>;
 
-  /// Calls visit(ids, value) on each row. The value is 1 if there are none, and empty if it is NA.
-  /// An error from `visit` gets the line in front.
-  template <class Visit>
-  void for_each(const Visit& visit) const {
-    Decimals decimals(table_.separator());
-    relational::Ids ids(ids_);
-    table_.for_each([&](const Row& row) {
-      for (Index k = 0; k < ids_; ++k) {
-        ids[k] = row[k];
-        require(!ids[k].empty(), table_.place(row, k),
-                "the id is empty; fill it in, or remove the row");
+  /// Triples have no `relation` and no `types`.
+  CellRecords(File file, std::string_view relation, const relational::Ids& types,
+              const TableOptions& options, bool ids_only = false)
+      : Records(std::move(file), options, shape_of(types, ids_only)),
+        relation_(relation),
+        triples_(types.empty()),
+        types_(triples_ ? relational::Ids{triple_type, triple_type} : types) {}
+
+  const relational::Ids& types() const { return types_; }
+  std::size_t value_role() const { return types_.size() + triples_; }
+
+  /// An id is "1" or "1.0", whichever `known` has, as pandas writes either.
+  void for_each(const relational::Schema& known, const Visit& visit) {
+    relational::Ids ids(types_.size());
+    std::vector<std::string> spellings(ids.size());
+    Records::for_each([&] {
+      bool filled = true;
+      for (std::size_t role = 0; role < value_role(); ++role) {
+        if ((*this)[role].empty()) refuse(role, "the id is empty; fill it in, or remove the row");
+        filled = filled && !(*this)[role].empty();
       }
-      std::optional<double> value = 1;
-      if (table_.width() > ids_) {
-        value = decimals.read(row[ids_], table_.place(row, ids_));
-        require(value || is_missing(row[ids_]), table_.place(row, ids_),
-                "expected a finite number or NA, but found ", Quoted{row[ids_]});
+      for (std::size_t k = 0; k < ids.size(); ++k) {
+        ids[k] = (*this)[triples_ ? 2 * k : k];
+        const auto type = known.type_names().find(types_[k]);
+        if (!type || !is_whole(ids[k]) || known.ids(*type).find(ids[k])) continue;
+        spellings[k] = ids[k].contains('.') ? plain_spelling(ids[k]) : std::string(ids[k]) + ".0";
+        if (known.ids(*type).find(spellings[k])) ids[k] = spellings[k];
       }
-      try {
-        visit(ids, value);
-      } catch (const Error& error) {
-        fail(table_.place(row), error.what());
-      }
+      if (filled) visit(triples_ ? (*this)[1] : relation_, ids);
     });
-    decimals.finish();
+  }
+
+  /// It is 1 if there are none, and empty if it is NA.
+  std::optional<double> value() {
+    if (!has(value_role())) return 1;
+    return is_missing((*this)[value_role()]) ? std::nullopt : number(value_role());
   }
 
  private:
-  static File prepared(File file) {
-    prepare_text(file);
-    return file;
-  }
-
-  /// Any word may be an id, so a header is words that never come again, and that either have the
-  /// expected names or stand over numbers.
-  bool has_header(const std::vector<std::string_view>& names) const {
-    const Row& top = table_.top();
-    const auto over_numbers = [&](Index k) {
-      const auto is_number = [&](const Row& row) { return to_decimal(row[k]).has_value(); };
-      return !table_.below().empty() && std::ranges::all_of(table_.below(), is_number);
-    };
-    bool named = true;
-    Index numeric = 0;
-    for (Index k = 0; k < table_.width(); ++k) {
-      const auto comes_again = [&](const Row& row) { return row[k] == top[k]; };
-      const bool word = !is_missing(top[k]) && !to_decimal(top[k]) &&
-                        !std::isdigit(static_cast<unsigned char>(top[k][0]));
-      if (!word || std::ranges::any_of(table_.below(), comes_again)) return false;
-      if (k == ids_) return true;
-      const auto is_named = [&](std::string_view name) {
-        const std::string type(name);
-        return is_one_of(top[k], {name, type + "_id", type + "id", "subject", "predicate", "object",
-                                  "source", "target", "from", "to", "first", "second"});
-      };
-      named = named && std::ranges::any_of(names, is_named);
-      numeric += over_numbers(k);
+  static Shape shape_of(const relational::Ids& types, bool ids_only) {
+    require(types.size() != 1, "a relation needs two types or more");
+    Shape shape{{}, "source target,from to,src dst,first second,node1 node2,id1 id2", ids_only};
+    if (types.empty()) {
+      shape.roles = {{"head"},
+                     {"relation", Role::id, "predicate rel r p property edgetype type layer"},
+                     {"tail"}};
+      shape.schemes =
+          "subject - object,source - target,from - to,src - dst,first - second,node1 - node2,id1 - "
+          "id2,h r t,s p o";
+      shape.after_count_line = {0, 2, 1};  // As OpenKE writes triples.
     }
-    require(named || numeric == 0 || numeric == ids_, table_.place(top),
-            "this row may be a header or a cell; say which with the header option");
-    return named || numeric == ids_;
+    for (const std::string_view type : types) {
+      const bool once = std::ranges::count(types, type) == 1 && type != "value" && type != "weight";
+      const std::string name = once ? std::string(type) : joined(type, '_', shape.roles.size() + 1);
+      shape.roles.push_back({name, Role::id, once ? plain_name(type) + "id" : ""});
+    }
+    shape.roles.push_back(
+        {"value", Role::value, "rating ratings score stars vote count prediction"});
+    shape.roles.push_back({"weight", Role::named, "weights confidence"});
+    return shape;
   }
 
-  File file_;
-  Table table_;
-  Index ids_;
+  std::string_view relation_;
+  bool triples_;
+  relational::Ids types_;
 };
 
-inline const std::vector<std::string_view> triple_columns = {"head", "relation", "tail"};
-
-inline void parse_relation(File file, relational::Data& data, std::string_view name,
-                           const std::vector<std::string_view>& types, const CellOptions& options) {
-  const CellTable table(std::move(file), types, options.header);
-  if (!data.schema().relation_names().find(name)) {
-    SeenValues seen;
-    table.for_each([&](const relational::Ids&, std::optional<double> value) { seen.add(value); });
-    data.add_relation(name, types, seen.kind(options));
-  }
-  table.for_each([&](const relational::Ids& ids, std::optional<double> value) {
-    data.add(name, ids, value.value_or(0), value ? 1 : 0);
+inline void add_cells(CellRecords& records, relational::Data& data, const CellOptions& options) {
+  std::map<std::string, CellValues, std::less<>> seen;
+  records.for_each({}, [&](std::string_view name, const relational::Ids&) {
+    CellValues& values = seen[std::string(name)];
+    if (const auto value = records.value()) values.add(*value);
+  });
+  records.for_each(data.schema(), [&](std::string_view name, const relational::Ids& ids) {
+    const CellValues& values = seen.find(name)->second;
+    if (!data.schema().relation_names().find(name)) {
+      const relational::RelationOptions kind = kind_of(values, options);
+      data.add_relation(name, records.types(), kind);
+      if (!options.loss && !options.unlisted && values.are_links() &&
+          values.ones() < values.count()) {
+        warn(options.messages, records.name(), ": nearly every value of ", Quoted{name}, " is ",
+             values.usual(),
+             ", so its rows are taken as links, and unlisted cells as zeros; to fit the values, "
+             "give ",
+             records.advice("loss", "gaussian"), " and ", records.advice("unlisted", "missing"));
+      }
+    }
+    const relational::Relation& relation = data.schema().relations()[data.schema().relation(name)];
+    std::optional<double> value = records.value();
+    if (value && relation.loss == relational::Loss::bernoulli) {
+      const bool links = values.are_links() && relation.unlisted == relational::Unlisted::zero;
+      if (links || (value == -1 && values.are_yes_and_no())) value = *value > 0;
+      if (*value < 0 || *value > 1) {
+        return records.refuse(
+            records.value_role(), Quoted{records[records.value_role()]},
+            " is not yes, no or from 0 to 1, as the Bernoulli loss needs; correct it, or give ",
+            records.advice("loss", "gaussian"));
+      }
+    }
+    data.add(name, ids, value.value_or(0), value ? records.weight(records.value_role() + 1) : 0);
   });
 }
 
+inline void parse_relation(File file, relational::Data& data, std::string_view name,
+                           const relational::Ids& types, const CellOptions& options) {
+  require(!types.empty(), "a relation needs two types or more");
+  CellRecords records(std::move(file), name, types, options.table());
+  add_cells(records, data, options);
+}
+
 inline void parse_triples(File file, relational::Data& data, const CellOptions& options) {
-  const CellTable table(std::move(file), triple_columns, options.header);
-  std::map<std::string, SeenValues> seen;
-  table.for_each([&](const relational::Ids& ids, std::optional<double> value) {
-    seen[std::string(ids[1])].add(value);
-  });
-  table.for_each([&](const relational::Ids& ids, std::optional<double> value) {
-    if (!data.schema().relation_names().find(ids[1])) {
-      data.add_relation(ids[1], {triple_type, triple_type},
-                        seen[std::string(ids[1])].kind(options));
-    }
-    data.add(ids[1], {ids[0], ids[2]}, value.value_or(0), value ? 1 : 0);
-  });
+  require(!is_ntriples(file), file.name, ": this is N-Triples; read it with read_ntriples");
+  CellRecords records(std::move(file), {}, {}, options.table());
+  add_cells(records, data, options);
 }
 
 }  // namespace detail
 
 // Both add to `data`. A relation that is there already keeps its options. A value of NA holds the
-// cell out. After an error, `data` has the rows above the faulty one.
+// cell out. After an error, `data` may have some of the rows.
 
-/// Reads rows of one id for each of `types`, and an optional value.
+/// Reads rows of one id for each of `types`, and an optional value and weight.
 inline void read_relation(const std::filesystem::path& path, relational::Data& data,
                           std::string_view name, const std::vector<std::string_view>& types,
                           const CellOptions& options = {}) {
   detail::parse_relation(detail::read_file(path), data, name, types, options);
 }
 
-/// Reads rows of head, relation, tail, and an optional value.
+/// Reads rows of head, relation, tail, and an optional value and weight.
 inline void read_triples(const std::filesystem::path& path, relational::Data& data,
                          const CellOptions& options = {}) {
   detail::parse_triples(detail::read_file(path), data, options);

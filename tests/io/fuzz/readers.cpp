@@ -3,12 +3,14 @@
 #include <cstdint>
 #include <cstdlib>
 #include <string>
+#include <vector>
 
-#include "sca/io/features.hpp"
-#include "sca/io/items.hpp"
-#include "sca/io/labels.hpp"
+#include "sca/io/comparisons.hpp"
 #include "sca/io/pairs.hpp"
 #include "sca/io/queries.hpp"
+#include "sca/io/rdf.hpp"
+#include "sca/io/table.hpp"
+#include "sca/io/tags.hpp"
 
 namespace {
 
@@ -24,34 +26,63 @@ void attempt(const Read& read) {
   }
 }
 
-bool sound(ItemTable items) {
+bool sound(const ItemTable& items) {
   const auto fits = [](const auto& list, sca::Index size) {
     return list.empty() || std::ssize(list) == size;
   };
-  if (!fits(items.ids, items.rows()) || !fits(items.labels, items.rows()) ||
-      !fits(items.features, items.cols())) {
-    return false;
-  }
-  match_features(items, 3, {"z", "x", "y"});
-  return items.cols() == 3;
+  return fits(items.ids, items.rows()) && fits(items.labels, items.rows()) &&
+         fits(items.features, items.cols());
 }
 
-/// Whatever the fast path accepts, the general reader must read the same.
-bool paths_agree(detail::File file, const ItemOptions& options) {
-  detail::prepare_text(file);
-  detail::Table table(file);
-  table.set_header(detail::has_item_header(table, options));
-  const auto columns = detail::item_columns(table, options);
-  const auto fast = detail::read_plain_rows(file, table, columns, 1);
-  if (!fast) return true;
-  try {
-    const ItemTable general = detail::read_item_rows(file, table, columns);
-    return fast->ids == general.ids && fast->labels == general.labels &&
-           fast->rows() == general.rows() &&
-           std::get<0>(fast->values) == std::get<0>(general.values);
-  } catch (const sca::Error&) {
-    return false;
+/// The one pass over numbers, in stretches of a few bytes, must agree with the cells as text.
+bool numbers_agree(detail::File file) {
+  detail::Table table(file, {});
+  table.set_header(detail::has_item_header(table, {}));
+  const detail::ItemColumns columns(table, {}, {});
+  sca::RowMatrix<double> values;
+  const auto parts = detail::read_stretches(table, columns, 16, 1, values);
+  const auto is_bad = [](const auto& part) { return !part.problems.columns().empty(); };
+  if (parts.empty() || std::ranges::any_of(parts, is_bad)) return true;
+  const TextTable text = detail::text_cells(table);
+  if (std::ssize(text.lines) != values.rows()) return false;
+  for (sca::Index row = 0; row < values.rows(); ++row) {
+    for (sca::Index k = 0; k < values.cols(); ++k) {
+      const std::string& cell = text.columns[columns.features[k]][row];
+      if (table.number(cell) != values(row, k) && !detail::to_boolean(cell)) return false;
+    }
   }
+  return true;
+}
+
+void read_evidence(const detail::File& file, const ItemIds& ids) {
+  const auto known = [&](const auto& pairs) {
+    return !ids.items() ||
+           std::ranges::all_of(pairs, [](auto pair) { return pair.first < 4 && pair.second < 4; });
+  };
+  attempt([&] { return known(detail::parse_pairs(file, ids, {})); });
+  attempt([&] { return known(detail::parse_edges(file, ids, {})); });
+  attempt([&] { return known(detail::parse_links(file, ids, {})); });
+  attempt([&] { return known(detail::parse_graded_pairs(file, ids, {0, 9}, {})); });
+  attempt([&] { return known(detail::parse_triplets(file, ids, {}).lists().pairs()); });
+  attempt([&] { return known(detail::parse_odd_one_out(file, ids, {}).lists().pairs()); });
+  attempt([&] { return known(detail::parse_quadruplets(file, ids, {}).lists().pairs()); });
+}
+
+void read_graphs(const detail::File& file) {
+  sca::relational::Data data;
+  const auto survives = [](const auto& read) {
+    attempt([&] {
+      read();
+      return true;
+    });
+  };
+  for (const char* columns : {"", "matrix", "lists", "a=2,weight=-1"}) {
+    survives(
+        [&] { detail::parse_relation(file, data, columns, {"a", "b"}, {.columns = columns}); });
+  }
+  survives([&] { detail::parse_triples(file, data, {}); });
+  survives([&] { detail::parse_ntriples(file, data, {}); });
+  survives([&] { parse_sparql(file.bytes); });
 }
 
 }  // namespace
@@ -59,18 +90,26 @@ bool paths_agree(detail::File file, const ItemOptions& options) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const ItemTable numbered = detail::parse_items({"items", "5\n6\n7\n8\n"}, {});
   static const ItemTable named = detail::parse_items({"items", ",x\na,5\nb,6\n7,7\n07,8\n"}, {});
-  const detail::File file{"input", {data, data + size}};
+  detail::File file{"input", {data, data + size}};
+  attempt([&] {
+    if (detail::is_gzip(file.bytes)) file.bytes = detail::gunzip(file.name, file.bytes);
+    return true;
+  });
 
-  for (const auto& options : {ItemOptions{}, ItemOptions{.id_column = "1", .label_column = "-1"}}) {
+  for (const auto& options : {ItemOptions{.threads = 1},
+                              ItemOptions{.id_column = "1", .label_column = "-1", .threads = 1}}) {
     attempt([&] { return sound(detail::parse_items(file, options)); });
     attempt([&] { return detail::parse_queries(file, 3, options).cols() == 3; });
-    attempt([&] { return paths_agree(file, options); });
   }
+  attempt([&] { return numbers_agree(file); });
+  attempt([&] { return detail::parse_names(file, 4, "item").size() == 4; });
   for (const ItemTable* items : {&numbered, &named}) {
-    attempt([&] { return !detail::parse_pairs(file, *items, {}).empty(); });
-    attempt([&] { return detail::parse_edges(file, *items, {}).at(0).second < 4; });
-    attempt([&] { return detail::parse_links(file, *items, {}).at(0).second < 4; });
+    read_evidence(file, *items);
     attempt([&] { return detail::parse_labels(file, *items, {}).size() == 4; });
+    attempt([&] { return detail::parse_tags(file, *items, {}).size() == 4; });
   }
+  std::vector<std::string> found;
+  read_evidence(file, found);
+  read_graphs(file);
   return 0;
 }

@@ -30,11 +30,10 @@ TEST_CASE("a relation's file says what kind it is") {
   CHECK(ratings_of("p,q\na,x\n", {.header = true}).cells()[0].size() == 1);
   CHECK_ERROR(ratings_of("a,x,1\nb,y,many\n"), "line 2, column 3");
   CHECK_ERROR(ratings_of("a,x,4x\nb,y,3\n"), "line 1, column 3");
-  CHECK_ERROR(ratings_of("a,x\nb,1917\nc,300\n"), "may be a header");
-  CHECK_ERROR(ratings_of("film,user,stars\nx,a,4\n"), "the same order");
-  CHECK_ERROR(ratings_of("film,user\nx,a\n"), "the same order");
+  CHECK_ERROR(ratings_of("a,film\nb,x\n"), "may be a header");
+  CHECK(ratings_of("film,user,stars\nx,a,4\n").schema().ids(0)[0] == "a");
   CHECK_ERROR(ratings_of("a,x,1\n,y,2\n"), "the id is empty");
-  CHECK_ERROR(ratings_of("a,x,1,9\n"), "found 4 columns");
+  CHECK_ERROR(ratings_of("a,x,1,9\n"), "more columns than roles");
   CHECK_ERROR(ratings_of("a,x,1\nb,y,-2\n", {Loss::poisson}), "line 2: cell (b, y)");
 
   Data graph;

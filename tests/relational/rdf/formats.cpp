@@ -92,10 +92,11 @@ TEST_CASE("N-Triples give each term one id, and errors their line") {
         std::vector<std::string>{"x:s", "\"café\\n\"@en", "_:b1", "\"x:s\""});
   CHECK(data.schema().relations().at(0).unlisted == sca::relational::Unlisted::zero);
 
-  for (const char* line : {"<x:s> <x:p> <x:o>", "<x:s> <x:p> .", "s\tp\to", "<x:s> <x:p> \"open .",
-                           "<x:s> x:p <x:o> .", "\"s\" <x:p> <x:o> .", "@prefix x: <x:> .",
-                           "<x:s> <x:p> <x:o> <x:g> .", "<x:s> <x:p> <x:o> . junk",
-                           "<x:s> <x:p> <x:o> ;", "<x:s> <x:p> 1 ."}) {
+  for (const char* line :
+       {"<x:s> <x:p> <x:o>", "<x:s> <x:p> .", "s\tp\to", "<x:s> <x:p> \"open .",
+        "<x:s> x:p <x:o> .", "\"s\" <x:p> <x:o> .", "@prefix x: <x:> .",
+        "<x:s> <x:p> <x:o> <x:g> .", "<x:s> <x:p> <x:o> . junk", "<x:s> <x:p> <x:o> ;",
+        "<x:s> <x:p> 1 .", "<x:s> <x:p> [] .", "[] <x:p> <x:o> ."}) {
     CAPTURE(line);
     CHECK_ERROR(read(std::string("<x:s> <x:p> <x:o> .\n").append(line)), "graph.nt, line 2: ");
   }

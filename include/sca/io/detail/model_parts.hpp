@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "sca/io/detail/json.hpp"
+#include "sca/io/detail/model/json.hpp"
 #include "sca/io/model_notes.hpp"
 
 // The parts of a model file that do not depend on the model's type, each written and then read.

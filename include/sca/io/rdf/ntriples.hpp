@@ -57,12 +57,14 @@ class NTriplesParser {
   }
 
   /// No exception may pass through serd, which is C.
-  static SerdStatus on_statement(void* handle, SerdStatementFlags, const SerdNode*,
+  static SerdStatus on_statement(void* handle, SerdStatementFlags flags, const SerdNode*,
                                  const SerdNode* subject, const SerdNode* predicate,
                                  const SerdNode* object, const SerdNode* datatype,
                                  const SerdNode* language) {
     auto& self = *static_cast<NTriplesParser*>(handle);
     try {
+      // Serd would take Turtle's [], and give it a name such as _:b1 that the file may use too.
+      require(flags == 0, "N-Triples has no [] and no lists; name the blank node, as in _:a");
       self.statements_.push_back(
           {id_of(subject), id_of(predicate),
            object->type == SERD_LITERAL
@@ -109,19 +111,23 @@ void for_each_ntriple(
   require(any, file.name, ": there are no triples");
 }
 
+inline void parse_ntriples(File file, relational::Data& data, const CellOptions& options) {
+  const auto add = [&](std::string_view subject, std::string_view name, std::string_view object) {
+    if (!data.schema().relation_names().find(name)) {
+      data.add_relation(name, {triple_type, triple_type}, kind_of({}, options));
+    }
+    data.add(name, {subject, object});
+  };
+  for_each_ntriple(std::move(file), add);
+}
+
 }  // namespace detail
 
 /// Adds to `data`, as read_triples does. An IRI's id is its text without the angle brackets. Blank
 /// nodes and literals are spelled as in N-Triples. The file may be gzipped.
 inline void read_ntriples(const std::filesystem::path& path, relational::Data& data,
                           const CellOptions& options = {}) {
-  const auto add = [&](std::string_view subject, std::string_view name, std::string_view object) {
-    if (!data.schema().relation_names().find(name)) {
-      data.add_relation(name, {triple_type, triple_type}, detail::SeenValues().kind(options));
-    }
-    data.add(name, {subject, object});
-  };
-  detail::for_each_ntriple(detail::read_file(path), add);
+  detail::parse_ntriples(detail::read_file(path), data, options);
 }
 
 }  // namespace sca::io

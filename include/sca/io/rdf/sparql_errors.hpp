@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "sca/io/detail/text.hpp"
+#include "sca/io/detail/text/lines.hpp"
 #include "sca/io/rdf/sparql_grammar.hpp"
 
 // What to say where a query stops fitting the grammar.

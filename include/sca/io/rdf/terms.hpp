@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "sca/io/detail/text.hpp"
+#include "sca/io/detail/text/words.hpp"
 
 // How RDF terms are spelled as ids, for files and queries alike.
 namespace sca::io::detail {
@@ -23,7 +23,7 @@ inline std::string literal_id(std::string_view text, std::string_view language,
     id += c == '\n' ? 'n' : c == '\r' ? 'r' : c;
   }
   id += '"';
-  if (!language.empty()) return id.append(1, '@').append(lowered(std::string(language)));
+  if (!language.empty()) return id.append(1, '@').append(lowered(language));
   if (datatype.empty() || datatype == xsd("string")) return id;
   return id.append("^^<").append(datatype).append(1, '>');
 }

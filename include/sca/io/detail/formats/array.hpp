@@ -12,11 +12,12 @@
 #include <type_traits>
 #include <vector>
 
-#include "sca/io/detail/text.hpp"
+#include "sca/io/detail/text/cells.hpp"
+#include "sca/io/detail/text/lines.hpp"
 
 namespace sca::io::detail {
 
-/// The body of a .npy or IDX file, with every axis after the first flattened.
+/// The body of a .npy, IDX or .fvecs file, with every axis after the first flattened.
 struct Array {
   std::string_view data;
   char kind = 'u';  ///< As in NumPy: b, i, u, f, S (bytes) or U (UTF-32).
@@ -25,6 +26,7 @@ struct Array {
   bool column_major = false;
   Index rows = 0;
   Index cols = 1;
+  Index lead = 0;  ///< Elements before each row that are not data.
 
   template <class T>
   T load(Index position) const {
@@ -37,14 +39,14 @@ struct Array {
 
 /// Sets the array's shape, which its data must fill exactly.
 inline void set_shape(const File& file, const std::vector<Index>& shape, Array& array) {
-  require(!shape.empty(), file.name, ": the array is a single value; save one row per item");
-  array.rows = shape[0];
-  check_shape(file, array.rows, 1);
+  array.rows = shape.empty() ? 1 : shape[0];
+  // One axis alone may be the values of a sparse matrix, which are more than any rows.
+  check_shape(file.name, std::min(array.rows, max_extent), 1);
   for (std::size_t axis = 1; axis < shape.size(); ++axis) {
-    check_shape(file, array.rows, shape[axis]);
-    check_shape(file, array.rows, array.cols *= shape[axis]);
+    check_shape(file.name, array.rows, shape[axis]);
+    check_shape(file.name, array.rows, array.cols *= shape[axis]);
   }
-  check_values(file, array.rows * array.cols);
+  check_values(file.name, array.rows * array.cols);
   const Index bytes = array.rows * array.cols * array.size;
   require(std::ssize(array.data) == bytes, file.name, ": the shape needs ", bytes,
           " bytes of data, but there are ", array.data.size(), "; the file is cut off or damaged");
@@ -74,10 +76,12 @@ auto load_number(const Array& array, Index position) {
 inline RowMatrix<double> array_values(const File& file, const Array& array) {
   RowMatrix<double> values;
   with_number_type(file, array, [&]<class T>(T) {
-    values = allocate_matrix(file, array.rows, array.cols);
+    values.resize(array.rows, array.cols);
     for (Index row = 0; row < array.rows; ++row) {
       for (Index col = 0; col < array.cols; ++col) {
-        const Index position = array.column_major ? col * array.rows + row : row * array.cols + col;
+        const Index position = array.column_major
+                                   ? col * array.rows + row
+                                   : row * (array.lead + array.cols) + array.lead + col;
         const double value = values(row, col) = load_number<T>(array, position);
         require(std::isfinite(value), file.name, ": element [", row, ", ", col, "] is ", value,
                 "; fill it in, or remove the row");
@@ -95,7 +99,7 @@ inline void append_utf8(std::uint32_t code, std::string& text) {
 }
 
 inline std::vector<std::string> array_labels(const File& file, const Array& array) {
-  require(array.cols == 1, file.name, ": the array has ", array.cols,
+  require(array.cols == 1 && array.lead == 0, file.name, ": the array has ", array.cols,
           " columns; save one label per item, with argmax(axis=1) if they are one-hot");
   std::vector<std::string> labels(array.rows);
   for (Index row = 0; row < array.rows; ++row) {

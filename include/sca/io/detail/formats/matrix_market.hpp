@@ -3,13 +3,16 @@
 #include <string_view>
 #include <vector>
 
-#include "sca/io/detail/text.hpp"
+#include "sca/io/detail/text/cells.hpp"
+#include "sca/io/detail/text/lines.hpp"
 #include "sca/io/item_table.hpp"
 
 namespace sca::io::detail {
 
 inline bool is_matrix_market(const File& file) {
-  return same_word(trim(Lines{file.bytes}.take()).substr(0, 14), "%%MatrixMarket");
+  std::string_view text = file.bytes;
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  return same_word(trim(text).substr(0, 14), "%%MatrixMarket");
 }
 
 class MatrixMarket {
@@ -39,7 +42,7 @@ class MatrixMarket {
     const Index stored = mirror_ == 0 ? rows_ * cols_ : rows_ * (rows_ + mirror_) / 2;
     entries_ = dense_ ? stored : whole(0, max_values);
     end_line();
-    check_values(file, dense_ ? rows_ * cols_ : entries_);
+    check_values(file.name, dense_ ? rows_ * cols_ : entries_);
     require(entries_ <= (std::ssize(lines_.rest) + 1) / (dense_ ? 2 : 4), place(),
             "the file is too short for ", entries_, " entries; it may be cut off");
   }

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "sca/io/detail/text.hpp"
+#include "sca/io/detail/text/lines.hpp"
 
 namespace sca::io::detail {
 
@@ -123,7 +123,15 @@ auto read_versioned(const File& file, std::string_view format, int newest, const
   const bool recognised = document.is_discarded()
                               ? file.bytes.find(format) != std::string::npos
                               : document.contains("format") && document["format"] == format.data();
-  require(recognised, file.name, ": this is not ", what, " file");
+  const auto is = [&](const char* other) {
+    return document.contains("format") && document["format"] == other;
+  };
+  require(recognised, file.name, ": this is not ", what, " file",
+          is("sca-model") ? ", but a model of similarity from sca fit; predict, explain, classify, "
+                            "neighbors, evaluate and report take it"
+          : is("sca-relational")
+              ? ", but a relational model from sca factorize; score and query take it"
+              : "");
   require(!document.is_discarded(), file.name,
           ": the model file is cut short or damaged, as it is not valid JSON");
   const Field root(document);

@@ -4,7 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sca/io/detail/text.hpp"
+#include "sca/io/detail/text/cells.hpp"
+#include "sca/io/detail/text/lines.hpp"
 #include "sca/io/item_table.hpp"
 
 namespace sca::io::detail {
@@ -13,16 +14,23 @@ inline std::string_view without_comment(std::string_view line) {
   return line.substr(0, line.find('#'));
 }
 
+/// An item with several labels has commas between them, and one with none starts with a blank.
+inline std::string_view take_labels(std::string_view& line) {
+  std::string_view rest = line;
+  return !line.empty() && is_space(line[0]) && take_word(rest).contains(':') ? "" : take_word(line);
+}
+
 /// Whether the first line with more than a label goes on with "index:value".
 inline bool is_libsvm(const File& file) {
   for (Lines lines{file.bytes}; !lines.done() && lines.number < 1000;) {
     std::string_view line = without_comment(lines.take());
-    const std::string_view label = take_word(line);
-    const std::string_view word = take_word(line);
-    if (word.empty() && (label.empty() || to_number(label))) continue;
-    const auto colon = word.find(':');
-    if (colon == std::string_view::npos || !to_number(label.substr(0, label.find(',')))) break;
-    return word.starts_with("qid:") || to_whole(word.substr(0, colon));
+    const std::string_view labels = take_labels(line);
+    std::string_view word = take_word(line);
+    if (!labels.empty() && !to_number(labels.substr(0, labels.find(',')))) break;
+    if (word.empty()) continue;
+    const std::string_view index = take_until(word, ':');
+    return (index == "qid" || to_whole(index)) && !word.empty() &&
+           word.find_first_of(":,;") == word.npos;
   }
   return false;
 }
@@ -39,12 +47,16 @@ inline ItemTable parse_libsvm(const File& file) {
   Index cols = 0;
   for (Lines lines{file.bytes}; !lines.done();) {
     std::string_view line = without_comment(lines.take());
-    const std::string_view label = take_word(line);
-    if (label.empty()) continue;
+    if (trim(line).empty()) continue;
     Place place{file.name, lines.number, 1};
-    require(to_number(label).has_value(), place, "expected one numeric label, but found ",
-            Quoted{label});
-    items.labels.push_back(to_label(label));
+    std::string& tags = items.labels.emplace_back();
+    for (std::string_view labels = take_labels(line); !labels.empty();) {
+      const std::string_view label = take_until(labels, ',');
+      require(to_number(label).has_value(), place, "expected a numeric label, but found ",
+              Quoted{label});
+      items.multi_label = items.multi_label || !tags.empty();
+      append_to(tags, "|", to_label(label));
+    }
 
     Index previous = -1;
     for (auto word = take_word(line); !word.empty(); word = take_word(line)) {
@@ -59,11 +71,11 @@ inline ItemTable parse_libsvm(const File& file) {
       values.push_back(number_at(place, word.substr(colon + 1)));
     }
     cols = std::max(cols, previous + 1);
-    check_shape(file, std::ssize(starts), max_extent);
-    check_values(file, std::ssize(values));
+    check_shape(file.name, std::ssize(starts), max_extent);
+    check_values(file.name, std::ssize(values));
     starts.push_back(std::ssize(values));
   }
-  check_shape(file, std::ssize(items.labels), cols);
+  check_shape(file.name, std::ssize(items.labels), cols);
   items.values.emplace<SparseRows<double>>(
       Eigen::Map<const SparseRows<double>>(std::ssize(items.labels), cols, std::ssize(values),
                                            starts.data(), indices.data(), values.data()));

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sca/io/detail/array.hpp"
+#include "sca/io/detail/formats/array.hpp"
 
 namespace sca::io::detail {
 
@@ -47,9 +47,9 @@ inline Array parse_npy(const File& file) {
 
   std::vector<Index> shape;
   for (tuple = tuple.substr(1, tuple.find(')') - 1); !trim(tuple).empty();) {
-    const std::string_view extent = tuple.substr(0, tuple.find(','));
-    shape.push_back(whole_at({file.name, 1}, trim(extent), 0, max_extent));
-    tuple.remove_prefix(std::min(extent.size() + 1, tuple.size()));
+    std::string_view extent = trim(take_until(tuple, ','));
+    if (extent.ends_with('L')) extent.remove_suffix(1);  // As Python 2 wrote it.
+    shape.push_back(whole_at({file.name}, extent, 0, max_values));
   }
   require(!array.column_major || shape.size() <= 2, file.name,
           ": the array has over two axes in Fortran order; save numpy.ascontiguousarray of it");
@@ -73,11 +73,30 @@ inline Array parse_idx(const File& file) {
   return array;
 }
 
-/// The file's array, if it is .npy or IDX.
+/// .fvecs and .ivecs have no header: each row is its length and then its values, of 4 bytes each.
+inline std::optional<Array> parse_vecs(const File& file) {
+  Array array{.data = file.bytes, .kind = 'i', .size = 4, .order = std::endian::little, .lead = 1};
+  const Index count = std::ssize(file.bytes) / 4;
+  if (count < 2 || file.bytes[3] != 0 || file.bytes.size() % 4 != 0) return {};
+  array.cols = array.load<std::int32_t>(0);
+  if (array.cols == 0 || count % (array.cols + 1) != 0) return {};
+  array.rows = count / (array.cols + 1);
+  constexpr std::uint32_t least_normal_float = 1 << 23;
+  for (Index at = 0; at < count; ++at) {
+    const auto bits = array.load<std::uint32_t>(at);
+    if (at % (array.cols + 1) == 0 && bits != array.cols) return {};
+    if (bits >= least_normal_float) array.kind = 'f';
+  }
+  return array;
+}
+
+inline bool is_npy(const File& file) { return file.bytes.starts_with("\x93NUMPY"); }
+
+/// The file's array, if it is .npy, IDX or .fvecs.
 inline std::optional<Array> parse_array(const File& file) {
-  if (file.bytes.starts_with("\x93NUMPY")) return parse_npy(file);
+  if (is_npy(file)) return parse_npy(file);
   if (file.bytes.size() >= 4 && file.bytes[0] == 0 && file.bytes[1] == 0) return parse_idx(file);
-  return {};
+  return parse_vecs(file);
 }
 
 }  // namespace sca::io::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sca/io/detail/text/words.hpp"
+
+// What a column's name says of it.
+namespace sca::io::detail {
+
+/// The words of a name in lower case: "userID_2" has "user", "id" and "2".
+inline std::vector<std::string> words_of(std::string_view name) {
+  std::vector<std::string> words;
+  for (char before = ' '; const char c : name) {
+    constexpr std::string_view joints = " _-.:#%";
+    const bool starts = joints.contains(before) || is_digit(c) != is_digit(before) ||
+                        (is_upper(c) && !is_upper(before));
+    before = c;
+    if (joints.contains(c)) continue;
+    if (starts) words.emplace_back();
+    words.back() += lower(c);
+  }
+  return words;
+}
+
+/// The words run together, so that "item_1", "Item 1" and "item1" are one name.
+inline std::string plain_name(std::string_view name) {
+  std::string plain;
+  for (const std::string& word : words_of(name)) plain += word;
+  return plain;
+}
+
+inline bool has_word(std::string_view name, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words_of(name),
+                             [&](const auto& word) { return is_one_of(word, words); });
+}
+
+/// How pandas and R head their row names.
+inline bool is_index_name(std::string_view name) {
+  return name.empty() || is_one_of(plain_name(name), {"unnamed0", "rownames"});
+}
+
+/// A name for the row itself, rather than for something that the row mentions.
+inline bool is_row_name(std::string_view name) {
+  return is_index_name(name) ||
+         is_one_of(plain_name(name), {"id", "idx", "index", "row", "rowid", "rownum", "rownumber",
+                                      "pairid", "testid"});
+}
+
+inline bool is_id_name(std::string_view name) {
+  return is_row_name(name) ||
+         has_word(name, {"id", "uuid", "guid", "qid", "userid", "itemid", "movieid", "sampleid",
+                         "customerid", "productid", "patientid", "recordid", "passengerid"});
+}
+
+inline bool is_label_name(std::string_view name) {
+  return is_one_of(name,
+                   {"label", "labels", "class", "target", "category", "tag", "tags", "genres"});
+}
+
+inline bool is_timestamp_name(std::string_view name) {
+  return has_word(name, {"timestamp", "datetime", "unixtime"}) || is_one_of(name, {"ts", "date"});
+}
+
+/// A name that may be for a point in time or for a duration, so the content must decide.
+inline bool hints_at_time(std::string_view name) {
+  return has_word(name, {"time", "date", "day", "ts", "at", "epoch", "created", "updated", "when"});
+}
+
+}  // namespace sca::io::detail
