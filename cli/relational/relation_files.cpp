@@ -174,9 +174,10 @@ void CellFiles::for_each_cell(
     io::detail::File file = read_triples_file(triples);
     if (is_ntriples(triples, file)) {
 #ifdef SCA_WITH_RDF
-      io::detail::for_each_ntriple(std::move(file), [&](auto head, auto relation, auto tail) {
-        visit(relation, {head, tail});
-      });
+      io::detail::for_each_ntriple(std::move(file),
+                                   [&](const auto& head, const auto& relation, const auto& tail) {
+                                     visit(relation, {head, tail});
+                                   });
 #endif
     } else {
       CellRecords(std::move(file), {}, {}, triples.options(), true).for_each(known, visit);

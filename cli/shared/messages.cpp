@@ -30,6 +30,7 @@ std::string spell(const std::string& name, const std::string& prefix, std::strin
     if (value == "graded_pairs") return "--pairs FILE --scale LOW HIGH";
     return std::format("--{} FILE{}", value, value == "tags" ? " or --tag-column COLUMN" : "");
   }
+  if (value == io::ids_from_zero) return "--count-from 0";
   if (value == io::ids_from_one) return "--count-from 1";
   const std::map<std::string_view, std::string_view> flags = {
       {"id_column", "id-column"},

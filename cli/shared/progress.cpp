@@ -54,9 +54,9 @@ void ProgressDisplay::show(const Progress& progress) {
     return;
   }
   constexpr int length = 20;
-  const std::string done(std::clamp(static_cast<int>(progress.fraction * length), 0, length), '#');
-  const std::string line =
-      std::format("[{:.<{}}] {}, loss {:.4f}", done, length, status, progress.loss);
+  std::string bar(std::clamp(static_cast<int>(progress.fraction * length), 0, length), '#');
+  bar.resize(length, '.');
+  const std::string line = std::format("[{}] {}, loss {:.4f}", bar, status, progress.loss);
   std::cerr << erase_line + line.substr(0, terminal_width() - 1);
 }
 

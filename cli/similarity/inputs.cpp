@@ -11,8 +11,9 @@ namespace sca::cli {
 namespace {
 
 io::ItemOptions item_options(const ItemFiles& files, const Input& file, int threads) {
+  const std::string_view counted = files.count_from == "1" ? io::ids_from_one : io::ids_from_zero;
   const bool own_tags = !files.tags && !files.tag_column.empty();
-  return {.id_column = files.count_from == "1" ? std::string(io::ids_from_one) : files.id_column,
+  return {.id_column = files.count_from.empty() ? files.id_column : std::string(counted),
           .label_column = own_tags       ? files.tag_column
                           : files.labels ? ""
                                          : files.label_column,
@@ -33,8 +34,7 @@ io::ItemTable read_for(const LoadedModel& model, const ItemFiles& files, const I
   io::ItemOptions options = item_options(files, file, threads);
   options.features = model.notes.features;
   // Otherwise a forgotten --id-column would turn numeric ids into row numbers.
-  if (options.id_column.empty() && files.count_from.empty())
-    options.id_column = model.notes.id_column;
+  if (options.id_column.empty()) options.id_column = model.notes.id_column;
   io::ItemTable table = io::read_queries(file.path, model.features, options);
   if (!ids.empty()) io::read_ids(ids, table);
   return table;
@@ -149,6 +149,7 @@ void EvidenceFiles::declare(const Command& command, bool labels_beside) {
   declare_labels(command);
   if (!labels_beside) kinds.push_back(command->get_option("--labels"));
   for (std::size_t k = 0; k < kinds.size(); ++k) {
+    kinds[k]->option_text("FILE");  // The help would list all that each excludes.
     for (std::size_t other = 0; other < k; ++other) kinds[k]->excludes(kinds[other]);
   }
   command->add_option("--scale", scale, "The pairs are rated, from least to most alike")

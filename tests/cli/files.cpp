@@ -73,6 +73,14 @@ TEST_CASE("A model remembers how its items were named") {
   CHECK(project.sca("neighbors --top 1").rows().size() == 1 + 61);
 }
 
+TEST_CASE("N-Triples are known by their content, as in a pipe") {
+  const Project project;
+  project.write("graph", "<x:a> <x:p> <x:b> .\n");
+  const Outcome piped = project.shell(
+      "cat graph | '" SCA_PROGRAM "' query --triples /dev/stdin --query 'SELECT ?o { ?s ?p ?o }'");
+  CHECK(piped.rows().at(1).at(0) == "x:b");
+}
+
 TEST_CASE("An output replaces only a file of its kind") {
   const Project project;
   const std::string fit = "fit --components 1 --items items.csv --pairs pairs.csv --model ";

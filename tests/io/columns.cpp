@@ -45,6 +45,15 @@ TEST_CASE("columns: an id, a counter or a time is no feature", "[io]") {
   CHECK(items_of(table("x,has_id,y\n", [](int k) { return k % 2; })).cols() == 3);
   CHECK_ERROR(items_of(table("x,id,y\n", [](int k) { return std::max(k, 1); })), "also on line 2");
 
+  CHECK(items_of(table("x,id,y\n", right), {.id_column = std::string(io::ids_from_zero)})
+            .ids.empty());
+  CHECK(items_of(",x,name,notes\n0,5,ann,ok\n1,6,bob,\n", {.id_column = "name"}).cols() == 1);
+  const std::string accounts =
+      lines_of(40, [](int k) { return joined(70000 + 31 * left(k), ",0.", k); });
+  for (const char* header : {"", "AcctNo,x\n"}) CHECK(items_of(header + accounts).ids.size() == 40);
+  CHECK(items_of("salary,x\n" + accounts).cols() == 2);
+  CHECK_ERROR(items_of("land,2020,2021\nPeru,3.5,1\n"), "may be a header");
+
   // A model keeps the features that it was fitted on, and names items as it did then.
   CHECK(io::detail::parse_queries({"q", table("", [](int k) { return k; })}, 3, {}).cols() == 3);
   CHECK(io::detail::parse_queries({"q", table("x,id,y\n", right)}, 2, {.features = {"x", "y"}})
@@ -87,6 +96,20 @@ TEST_CASE("columns: the items of a pair are found among other columns", "[io]") 
   check("set_a,key_a,set_b,key_b,how\n", [](int k) {
     return joined("s,", left(k), ",u,", right(k), k % 2 ? ",match" : ",distinct");
   });
+
+  check("score,rec_left,rec_right\n",
+        [](int k) { return joined(k % 2, ',', left(k), ',', right(k)); });
+  check("age1,age2,id_a,id_b,y\n", [](int k) {
+    return joined(20 + k % 9, ',', 30 + k % 7, ',', left(k), ',', right(k), ',', k % 2);
+  });
+  const std::string scored =
+      lines_of(20, [](int k) { return joined("0.", k + 11, ',', left(k), ',', right(k)); });
+  CHECK(io::detail::parse_edges({"p", scored}, hundred(), {}) == expected);
+  const std::string ranked =
+      lines_of(20, [](int k) { return joined(left(k / 4), ',', 1 + k % 4, ',', right(k)); });
+  CHECK_ERROR(io::detail::parse_edges({"p", ranked}, hundred(), {}), "first=1,second=3");
+  CHECK_ERROR(io::detail::parse_pairs({"p", "a,b,distance\n1,2,0.3\n"}, hundred(), {}),
+              "less alike");
 
   const std::string doubtful =
       lines_of(20, [](int k) { return joined(k, ',', left(k), ',', right(k)); });
@@ -134,7 +157,19 @@ TEST_CASE("links: a row that may mean no link is refused, and grades get a warni
   CHECK(links("3 4 5 6\n4 5\n7 8 9\n") == Edges{{3, 4}, {3, 5}, {3, 6}, {4, 5}, {7, 8}, {7, 9}});
   CHECK(links("%%MatrixMarket matrix coordinate real general\n100 100 2\n1 9 1\n2 3 0\n") ==
         Edges{{0, 8}});
+  const auto row_of = [](int k) {
+    return lines_of(99, [](int) { return joined(0); }) + joined(k == 7);
+  };
+  CHECK(links(lines_of(100, [&](int k) {
+          std::string row = row_of(k);
+          std::ranges::replace(row, '\n', ' ');
+          return row;
+        })) == Edges{{7, 99}});
   CHECK(heard.warnings.empty());
+  links("a,b,state\n" + lines_of(10, [](int k) {
+          return joined(left(k), ',', right(k), k % 2 ? ",kept" : ",dropped");
+        }));
+  CHECK(heard.warnings.contains("\"state\" has two values"));
   CHECK(links("3,4,0.9\n5,6,0.02\n").size() == 2);
   CHECK(heard.warnings.contains("from 0.02 to 0.9"));
 }

@@ -2,7 +2,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <cstdlib>
 #include <filesystem>
+#include <random>
 #include <string>
 
 #include "files.hpp"
@@ -44,6 +46,18 @@ TEST_CASE("formats: word vectors, ARFF and others give the same items", "[io]") 
   check("%%MatrixMarket matrix array real general\n3 2\n1.5D+00\n-3\n1e-400\n2\n4\n1\n", {});
   check("1.5,2\n-3,4\n1e-400,1\n", {});
   CHECK(numbers(items_of("1.5@2\n-3@4\n0@1\n", {.separator = "@"})) == expected);
+}
+
+TEST_CASE("formats: short decimals are rounded as the C library rounds them", "[io]") {
+  std::mt19937_64 random(4);
+  Numbers expected;
+  const std::string text = lines_of(5000, [&](int) {
+    std::string number = std::to_string(random()).substr(0, 2 + random() % 16);
+    number.insert(1 + random() % (number.size() - 1), ".").insert(0, random() % 2, '-');
+    expected.push_back({std::strtod(number.c_str(), nullptr)});
+    return number;
+  });
+  CHECK(numbers(items_of(text)) == expected);
 }
 
 TEST_CASE("formats: .npz, .fvecs and old .npy", "[io]") {

@@ -1,6 +1,7 @@
 #include "sca/io/relations.hpp"
 
 #include "files.hpp"
+#include "scratch.hpp"
 
 namespace io_test::relations {
 
@@ -76,6 +77,17 @@ TEST_CASE("relations: ratings as they are published", "[io]") {
   check("a,b,when\n", [&](int k) { return joined(user(k), ',', film(k), ',', time(k)); }, seen);
   check("", [&](int k) { return joined(user(k), ',', film(k), ",10"); }, seen);
 
+  check(
+      "Keys,,Values,\nuser,film,stars,time\n",
+      [&](int k) { return joined(user(k), ',', film(k), ',', stars(k), ',', time(k)); }, rated);
+  CHECK_ERROR(relation_of("1,7,2\nNaN,7,3\n2,8,1\n"), "line 2, column 1: the id is missing");
+  CHECK_ERROR(
+      relation_of(
+          "who,Up,Jaws\n" +
+          lines_of(24, [&](int k) { return joined('u', k, ',', stars(k), ',', stars(k + 1)); })),
+      "columns = matrix");
+  CHECK(listed(relation_of(content_of(fixture("counts_i2.npy")))).at(1) == "3 4 5");
+  CHECK(listed(relation_of(content_of(fixture("values_csr.npz")))).at(1) == "0 2 -2");
   CHECK(listed(relation_of("buyer_id,sku_id\nann,mug\n")) == Strings{"ann mug 1"});
   CHECK(listed(relation_of("1,7,2\n1.0,7.0,3\n")) == Strings{"1 7 2", "1 7 3"});
   CHECK(listed(relation_of(",x,y\na,3,\nb,1,2\n", {.columns = "matrix"})) ==
@@ -108,6 +120,10 @@ TEST_CASE("relations: triples in other orders, and with stray quotes", "[io]") {
   }
   CHECK(listed(triples_of("a\tp\t\"b\nb\tp\tc\nc\tp\t12\"\n")) ==
         Strings{"a \"b 1", "b c 1", "c 12\" 1"});
+  const auto last = [](int k) {
+    return joined('e', k % 13, ",e", 3 * k % 13, k % 2 ? ",likes" : ",knows");
+  };
+  CHECK_ERROR(triples_of(lines_of(30, last)), "head=1,relation=3,tail=2");
   CHECK_ERROR(triples_of("<a> <p> <b> .\n"), "N-Triples");
 }
 

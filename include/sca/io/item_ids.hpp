@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,6 +7,7 @@
 #include <vector>
 
 #include "sca/io/detail/text/cells.hpp"
+#include "sca/io/detail/text/name_index.hpp"
 #include "sca/io/item_table.hpp"
 
 namespace sca::io {
@@ -16,26 +16,29 @@ namespace sca::io {
 /// the items or a list of ids.
 class ItemIds {
  public:
-  ItemIds(const ItemTable& items) : items_(&items), rows_(items.rows()) { index(items.ids); }
+  ItemIds(const ItemTable& items) : items_(&items), rows_(items.rows()), by_text_(items.ids) {
+    index(items.ids);
+  }
 
   /// For items that have no table: each new id that the file names is added to `ids`.
-  ItemIds(std::vector<std::string>& ids) : open_(&ids) { index(ids); }
+  ItemIds(std::vector<std::string>& ids) : open_(&ids), by_text_(ids) { index(ids); }
 
   /// Null if there is no table.
   const ItemTable* items() const { return items_; }
 
   /// Whether every item is named by a number, so that no word can be an id.
-  bool numeric() const { return items_ && by_number_.size() == items_->ids.size(); }
+  bool numeric() const { return items_ && numeric_; }
 
   /// "7", "07" and "7.0" are the same item, unless the table tells them apart.
   std::optional<Index> find(std::string_view id) const {
-    if (const auto found = by_text_.find(id); found != by_text_.end()) return found->second;
+    if (const auto row = by_text_.find(id)) return row;
     const auto number = detail::to_whole(id);
     if (!number || (open_ && !id.contains('.'))) return {};
     if (items_ && items_->ids.empty())
       return *number >= 0 && *number < rows_ ? number : std::nullopt;
-    if (by_number_.count(*number) != 1) return {};
-    return by_number_.find(*number)->second;
+    const auto plain = by_text_.find(std::to_string(*number));
+    if (oddly_spelled_.count(*number) + plain.has_value() != 1) return {};
+    return plain ? plain : oddly_spelled_.find(*number)->second;
   }
 
   std::optional<Index> find_or_add(std::string_view id) {
@@ -50,7 +53,10 @@ class ItemIds {
     if (id.empty()) return "the cell is empty; name an item, or remove the row";
     if (!items_->ids.empty()) {
       return joined("no item of ", items_->source, " has the id ", Quoted{id},
-                    "; its ids are like ", Quoted{items_->ids[0]});
+                    "; its ids are like ", Quoted{items_->ids[0]},
+                    is_whole(id) ? joined(", and for row numbers, give ",
+                                          Advice{messages, "id_column", ids_from_zero})
+                                 : "");
     }
     const bool one_past = to_whole(id) == rows_;
     return joined(Quoted{id}, " is not a row number from 0 to ", rows_ - 1, "; ",
@@ -61,26 +67,23 @@ class ItemIds {
   }
 
  private:
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
-
   void index(const std::vector<std::string>& ids) {
     for (const std::string& id : ids) add(id);
   }
 
   void add(const std::string& id) {
-    by_text_.emplace(id, count_);
-    if (const auto number = detail::to_whole(id)) by_number_.emplace(*number, count_);
-    ++count_;
+    const Index row = by_text_.add_next();
+    const auto number = detail::to_whole(id);
+    numeric_ = numeric_ && number;
+    if (number && id != std::to_string(*number)) oddly_spelled_.emplace(*number, row);
   }
 
   const ItemTable* items_ = nullptr;
   std::vector<std::string>* open_ = nullptr;
   Index rows_ = 0;
-  Index count_ = 0;
-  std::unordered_map<std::string, Index, Hash, std::equal_to<>> by_text_;
-  std::unordered_multimap<Index, Index> by_number_;
+  bool numeric_ = true;
+  detail::NameIndex by_text_;
+  std::unordered_multimap<Index, Index> oddly_spelled_;  ///< Rows whose ids are like "07" or "7.0".
 };
 
 }  // namespace sca::io

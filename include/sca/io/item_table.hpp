@@ -12,6 +12,7 @@
 namespace sca::io {
 
 // Values of `id_column` that name no column, but say where the ids come from.
+inline constexpr std::string_view ids_from_zero = "(row number from 0)";
 inline constexpr std::string_view ids_from_one = "(row number from 1)";
 inline constexpr std::string_view ids_from_file = "(file of ids)";
 inline constexpr std::string_view ids_from_features = "(feature name)";

@@ -29,11 +29,10 @@ inline std::optional<ItemTable> parse_matrix(File& file) {
 /// With the `width` of a model, the options may name columns that the file lacks.
 inline ItemTable parse_items(File file, const ItemOptions& options,
                              std::optional<Index> width = {}) {
-  const bool from_one = options.id_column == ids_from_one;
   std::optional<ItemTable> matrix = parse_matrix(file);
   require(!matrix || width ||
-              ((options.id_column.empty() || from_one) && options.label_column.empty() &&
-               options.ignored_columns.empty()),
+              ((options.id_column.empty() || counts_rows(options)) &&
+               options.label_column.empty() && options.ignored_columns.empty()),
           file.name, ": id, label and ignored columns are for text tables, and this is not one; ",
           "give ids and labels in files of their own");
   if (matrix) {
@@ -44,10 +43,10 @@ inline ItemTable parse_items(File file, const ItemOptions& options,
   }
   ItemTable items = matrix ? std::move(*matrix) : parse_item_text(file, options, width);
   clear_missing_labels(items.labels, file.name, options.messages);
-  if (from_one) {
+  if (counts_rows(options)) items.id_column = options.id_column;
+  if (options.id_column == ids_from_one) {
     items.ids.resize(items.rows());
     for (Index row = 0; row < items.rows(); ++row) items.ids[row] = std::to_string(row + 1);
-    items.id_column = ids_from_one;
   }
   return items;
 }

@@ -27,16 +27,12 @@ namespace detail {
 inline constexpr std::size_t label_role = 2, weight_role = 3;
 
 inline Shape pair_shape(bool ids_only = false) {
-  return {{{"first"},
-           {"second"},
-           {"label", Role::value,
-            "similar match ismatch isduplicate duplicate issame same gold verdict rating "
-            "similarity score probability class"},
-           {"weight", Role::trailing, "weights"}},
-          "first second,source target,from to,src dst,left right,id1 id2,ida idb,idl idr,leftid "
-          "rightid,"
-          "ltableid rtableid,uniqueidl uniqueidr,qid1 qid2,item1 item2,itema itemb,node1 "
-          "node2,word1 word2,query item,a b,i j,u v",
+  const Role label{"label", Role::value,
+                   "similar match ismatch isduplicate duplicate issame same gold verdict decision "
+                   "rating similarity score probability matchprobability class"};
+  return {{{"first"}, {"second"}, label, {"weight", Role::trailing, "weights"}},
+          "query item",
+          1,
           ids_only};
 }
 
@@ -44,6 +40,17 @@ inline void require_labels(const Records& records) {
   require(records.has(label_role), records.name(), ": there is no label column; name it with ",
           records.option_for(label_role, "COLUMN"), ", or if all the pairs are similar, use ",
           records.advice("reader", "links"));
+}
+
+/// Labels under a name such as "distance" mean the opposite, unless the options name them.
+inline void refuse_distances(const Records& records, const PairOptions& options) {
+  const auto labels = records.column(label_role);
+  if (!labels || !labels->is_named(is_distance_name) || !options.columns.empty()) return;
+  fail(records.name(), ": ", labels->description(),
+       " seems to be higher for pairs that are less alike; use ",
+       records.advice("reader", "graded_pairs"),
+       " with the greater end of the scale first, or if higher means more alike, give ",
+       records.option_for(label_role, labels->handle()));
 }
 
 inline std::vector<Edge> parse_edges(File file, ItemIds ids, const PairOptions& options) {
@@ -56,9 +63,11 @@ inline std::vector<Edge> parse_edges(File file, ItemIds ids, const PairOptions& 
 
 inline std::vector<Edge> parse_links(File file, ItemIds ids, const PairOptions& options) {
   ItemRecords<2> records(std::move(file), options, pair_shape(), ids);
-  // One word throughout, such as "cites", names the kind of link.
+  refuse_distances(records, options);
+  // One word throughout, such as "cites", names the kind of link, and Gephi leaves labels empty.
   const auto labels = records.column(label_role);
-  const bool one_word = labels && labels->distinct() == 1 && labels->name().empty();
+  const bool one_word =
+      labels && labels->distinct() == 1 && (labels->name().empty() || labels->is_empty());
   std::vector<Edge> links;
   std::optional<double> low, high;
   records.for_each([&](const auto& rows) {
@@ -94,6 +103,7 @@ inline std::vector<Edge> parse_links(File file, ItemIds ids, const PairOptions& 
 inline Pairs parse_pairs(File file, ItemIds ids, const PairOptions& options) {
   ItemRecords<2> records(std::move(file), options, pair_shape(), ids);
   require_labels(records);
+  refuse_distances(records, options);
   Pairs result;
   std::optional<double> no;
   records.for_each([&](const auto& rows) {
@@ -130,6 +140,7 @@ inline GradedPairs parse_graded_pairs(File file, ItemIds ids, Scale scale,
   GradedPairs pairs(scale.least_alike, scale.most_alike);
   ItemRecords<2> records(std::move(file), options, pair_shape(), ids);
   require_labels(records);
+  if (scale.least_alike < scale.most_alike) refuse_distances(records, options);
   const auto [low, high] = std::minmax(scale.least_alike, scale.most_alike);
   records.for_each([&](const auto& rows) {
     if (records.is_matrix() && rows[0] == rows[1]) return;

@@ -76,11 +76,18 @@ class CellRecords : public Records {
   void for_each(const relational::Schema& known, const Visit& visit) {
     relational::Ids ids(types_.size());
     std::vector<std::string> spellings(ids.size());
+    std::vector<bool> numbered;  // Among words, "NA" is an id like any other.
+    for (std::size_t role = 0; role < value_role(); ++role) {
+      numbered.push_back(column(role) && column(role)->nearly_all(is_whole));
+    }
     Records::for_each([&] {
       bool filled = true;
       for (std::size_t role = 0; role < value_role(); ++role) {
-        if ((*this)[role].empty()) refuse(role, "the id is empty; fill it in, or remove the row");
-        filled = filled && !(*this)[role].empty();
+        const std::string_view id = (*this)[role];
+        if (!id.empty() && !(numbered[role] && is_missing(id))) continue;
+        refuse(role, "the id is ", id.empty() ? "empty" : "missing",
+               "; fill it in, or remove the row");
+        filled = false;
       }
       for (std::size_t k = 0; k < ids.size(); ++k) {
         ids[k] = (*this)[triples_ ? 2 * k : k];
@@ -102,15 +109,11 @@ class CellRecords : public Records {
  private:
   static Shape shape_of(const relational::Ids& types, bool ids_only) {
     require(types.size() != 1, "a relation needs two types or more");
-    Shape shape{{}, "source target,from to,src dst,first second,node1 node2,id1 id2", ids_only};
+    Shape shape{{}, "", types.size() == 2, ids_only};
     if (types.empty()) {
-      shape.roles = {{"head"},
-                     {"relation", Role::id, "predicate rel r p property edgetype type layer"},
-                     {"tail"}};
-      shape.schemes =
-          "subject - object,source - target,from - to,src - dst,first - second,node1 - node2,id1 - "
-          "id2,h r t,s p o";
-      shape.after_count_line = {0, 2, 1};  // As OpenKE writes triples.
+      const Role relation{"relation", Role::id,
+                          "predicate rel property edgetype relationship type layer label"};
+      shape = {{{"head"}, relation, {"tail"}}, "h r t,s p o", 2, ids_only};
     }
     for (const std::string_view type : types) {
       const bool once = std::ranges::count(types, type) == 1 && type != "value" && type != "weight";

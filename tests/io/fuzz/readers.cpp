@@ -54,6 +54,21 @@ bool numbers_agree(detail::File file) {
   return true;
 }
 
+void read_tables(const detail::File& file) {
+  for (const auto& options : {ItemOptions{.threads = 1},
+                              ItemOptions{.id_column = "1", .label_column = "-1", .threads = 1}}) {
+    attempt([&] { return sound(detail::parse_items(file, options)); });
+    attempt([&] { return detail::parse_queries(file, 3, options).cols() == 3; });
+  }
+  attempt([&] { return numbers_agree(file); });
+}
+
+void read_classes(const detail::File& file, const ItemTable& items) {
+  attempt([&] { return detail::parse_names(file, 4, "item").size() == 4; });
+  attempt([&] { return detail::parse_labels(file, items, {}).size() == 4; });
+  attempt([&] { return detail::parse_tags(file, items, {}).size() == 4; });
+}
+
 void read_evidence(const detail::File& file, const ItemIds& ids) {
   const auto known = [&](const auto& pairs) {
     return !ids.items() ||
@@ -96,20 +111,27 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return true;
   });
 
-  for (const auto& options : {ItemOptions{.threads = 1},
-                              ItemOptions{.id_column = "1", .label_column = "-1", .threads = 1}}) {
-    attempt([&] { return sound(detail::parse_items(file, options)); });
-    attempt([&] { return detail::parse_queries(file, 3, options).cols() == 3; });
-  }
-  attempt([&] { return numbers_agree(file); });
-  attempt([&] { return detail::parse_names(file, 4, "item").size() == 4; });
-  for (const ItemTable* items : {&numbered, &named}) {
-    read_evidence(file, *items);
-    attempt([&] { return detail::parse_labels(file, *items, {}).size() == 4; });
-    attempt([&] { return detail::parse_tags(file, *items, {}).size() == 4; });
-  }
+  // Each input goes to one group of readers, which is several times quicker.
   std::vector<std::string> found;
-  read_evidence(file, found);
-  read_graphs(file);
+  switch (size % 6) {
+    case 0:
+      read_tables(file);
+      break;
+    case 1:
+      read_classes(file, numbered);
+      read_classes(file, named);
+      break;
+    case 2:
+      read_evidence(file, numbered);
+      break;
+    case 3:
+      read_evidence(file, named);
+      break;
+    case 4:
+      read_evidence(file, found);
+      break;
+    default:
+      read_graphs(file);
+  }
   return 0;
 }

@@ -33,7 +33,7 @@ TEST_CASE("a relation's file says what kind it is") {
   CHECK_ERROR(ratings_of("a,film\nb,x\n"), "may be a header");
   CHECK(ratings_of("film,user,stars\nx,a,4\n").schema().ids(0)[0] == "a");
   CHECK_ERROR(ratings_of("a,x,1\n,y,2\n"), "the id is empty");
-  CHECK_ERROR(ratings_of("a,x,1,9\n"), "more columns than roles");
+  CHECK_ERROR(ratings_of("a,x,1,9\n"), "more than one way");
   CHECK_ERROR(ratings_of("a,x,1\nb,y,-2\n", {Loss::poisson}), "line 2: cell (b, y)");
 
   Data graph;

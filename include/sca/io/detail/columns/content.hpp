@@ -51,6 +51,10 @@ class Column {
   bool mostly(const auto& test) const { return share(test) > 0.5; }
   bool nearly_all(const auto& test) const { return share(test) >= 0.85; }
 
+  bool is_empty() const {
+    return share([](auto) { return true; }) == 0;
+  }
+
   Index rows() const { return std::ssize(table_.sample()); }
 
   Index distinct() const {
@@ -85,6 +89,16 @@ class Column {
       if (before && now && std::abs(*now - *before) == 1) steps += *now - *before;
     }
     return std::ssize(rows) >= telling_rows && 4 * std::abs(steps) >= 3 * std::ssize(rows);
+  }
+
+  /// Whether its whole numbers rise from row to row, as ids do after some rows have been dropped.
+  bool rises() const {
+    const auto rows = table_.head();
+    const auto falls = [&](const Row& before, const Row& now) {
+      return to_whole(now[index_]) <= to_whole(before[index_]);
+    };
+    return std::ssize(rows) >= 4 * telling_rows &&
+           std::ranges::adjacent_find(rows, falls) == rows.end();
   }
 
   /// A number as large as Unix time could be a population, so its name must not say otherwise.

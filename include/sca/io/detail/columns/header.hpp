@@ -37,12 +37,10 @@ inline bool is_numbered_header(const Table& table) {
     const Column column(table, k);
     const Index number = to_whole(table.top()[k]).value_or(-1);
     const bool telling = column.rows() >= Column::telling_rows;
-    const bool over_labels = number == 2 && run <= 4 && column.share([](auto cell) {
-      return to_yes_no(cell).has_value();
-    }) == 1;
-    if (number >= 0 &&
-        ((telling && column.share(is_word) == 1) || (over_labels && run == table.width())))
-      return true;
+    const bool over_words = number >= 0 && telling && column.share(is_word) == 1;
+    const bool over_labels =
+        number == 2 && run == table.width() && run <= 4 && column.is_indicator();
+    if (over_words || over_labels) return true;
     floats += number >= 0 && column.share(is_float) == 1 && (telling || run > 2);
   }
   return run >= Column::telling_rows || (run > 1 && floats == run);
@@ -52,18 +50,6 @@ inline bool is_numbered_header(const Table& table) {
 inline bool top_has_index(const Table& table) {
   return table.width() > 1 && is_index_name(table.top()[0]) && !table.sample().empty() &&
          std::ranges::none_of(table.sample(), [](const Row& row) { return row[0].empty(); });
-}
-
-/// Whether the top row starts like "person_a,person_b", and the rows below do not.
-inline bool top_names_two_sides(const Table& table) {
-  auto one = words_of(table.top()[0]), other = words_of(table.top()[1]);
-  if (one.size() < 2 || other.size() < 2 ||
-      !is_one_of(one.back() + other.back(), {"12", "ab", "lr", "xy", "leftright"}))
-    return false;
-  one.pop_back();
-  other.pop_back();
-  return one == other && Column(table, 0).share(
-                             [&](auto cell) { return plain_name(cell).starts_with(one[0]); }) == 0;
 }
 
 inline bool is_value(std::string_view cell) {
@@ -101,7 +87,7 @@ inline std::optional<bool> find_header(const Table& table, const CellTest& is_na
       data = true;
       continue;
     }
-    names += is_name(cell) || is_id_name(cell) || is_timestamp_name(cell);
+    names += is_name(cell) || is_id_name(cell) || is_entity_name(cell) || is_timestamp_name(cell);
     recurs = recurs || std::ranges::any_of(table.sample(), [&](const Row& row) {
                return row[k] == cell && row.cells != top.cells;
              });
@@ -109,7 +95,7 @@ inline std::optional<bool> find_header(const Table& table, const CellTest& is_na
   }
   if (indexed || (names > 1 && !data)) return true;
   if (data || recurs || std::ranges::all_of(top.cells, is_missing)) return false;
-  return unlike || top_names_two_sides(table) ? std::optional(true) : std::nullopt;
+  return unlike ? std::optional(true) : std::nullopt;
 }
 
 /// Whether the top row has the name that an option gives for a column.

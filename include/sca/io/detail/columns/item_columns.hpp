@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,14 +14,18 @@
 
 namespace sca::io::detail {
 
-/// Whether the top row's numbers step by one, as the years of a header do.
-inline bool top_counts_up(const Table& table) {
+/// Whether a row's numbers rise as years or wavelengths do: by one, or too often for chance.
+inline bool is_rising(const Row& row) {
   std::vector<double> numbers;
-  for (const std::string_view cell : table.top().cells) {
+  for (const std::string_view cell : row.cells) {
     if (const auto number = to_decimal(cell)) numbers.push_back(*number);
   }
-  const auto jumps = [](double before, double now) { return now != before + 1; };
-  return numbers.size() > 1 && std::ranges::adjacent_find(numbers, jumps) == numbers.end();
+  if (numbers.size() < 2 ||
+      std::ranges::adjacent_find(numbers, std::greater_equal()) != numbers.end())
+    return false;
+  const bool years =
+      numbers[0] > 1000 && numbers.back() - numbers[0] < static_cast<double>(numbers.size());
+  return years || std::ssize(numbers) >= Column::telling_rows;
 }
 
 inline bool has_item_header(const Table& table, const ItemOptions& options) {
@@ -29,11 +34,16 @@ inline bool has_item_header(const Table& table, const ItemOptions& options) {
   const auto never = [](std::string_view) { return false; };
   if (find_header(table, never, never).value_or(true)) return true;
   const Row& top = table.top();
-  if (counting_run(top) > 1 ||
-      (is_word(top[0]) && top_counts_up(table) && to_whole(top[1]) > 1000)) {
-    ask_for_header(table, "the numbers count up");
-  }
+  const bool rising = is_rising(top) && !table.sample().empty() && !is_rising(table.sample()[0]);
+  const bool titled =
+      is_word(top[0]) && (is_id_name(top[0]) || is_entity_name(top[0])) && is_number(top[1]);
+  if (counting_run(top) > 1 || rising) ask_for_header(table, "the numbers count up");
+  if (titled) ask_for_header(table, "it starts with a column's name");
   return false;
+}
+
+inline bool counts_rows(const ItemOptions& options) {
+  return options.id_column == ids_from_zero || options.id_column == ids_from_one;
 }
 
 /// What each column of a table of items is for: as the options say, and else a feature, unless its
@@ -50,8 +60,11 @@ class ItemColumns {
       : table_(table), width_(width), uses_(table.width(), Use::open) {
     for (const std::string& list : options.ignored_columns) take_list(list, Use::ignored);
     for (const std::string& list : options.feature_columns) take_list(list, Use::feature);
-    if (options.id_column != ids_from_one) id = take(options.id_column, Use::other);
-    if (!id && options.id_column != ids_from_one && is_index(0)) uses_[*(id = 0)] = Use::other;
+    if (!counts_rows(options)) id = take(options.id_column, Use::other);
+    if (is_index(0)) {
+      if (!id && !counts_rows(options)) id = 0;
+      uses_[0] = id == 0 ? Use::other : Use::ignored;
+    }
     if (options.label_column != "-1" || spare() != 0)
       label = take(options.label_column, Use::other);
     if (!take_models_features(options.features) && spare() != 0) {
@@ -134,26 +147,45 @@ class ItemColumns {
   }
 
   void set_aside_by_content(bool wants_id) {
-    for (Index k = 0; k < table_.width() && std::ranges::count(uses_, Use::open) > 1; ++k) {
+    Index open = std::ranges::count(uses_, Use::open);
+    for (Index k = 0; k < table_.width() && open > 1; ++k) {
       if (uses_[k] != Use::open) continue;
       const Column cells = column(k);
-      const bool named = !cells.name().empty() && cells.is_named(is_id_name) &&
-                         !cells.mostly(is_fraction) && !cells.is_indicator();
-      const bool counter = cells.counts_rows() && (k == 0 || to_whole(table_.head()[0][k]) <= 1);
-      const bool names = k == 0 && cells.mostly(is_name_like);
-      if (wants_id && !id && (named || counter || names) && cells.is_unique()) {
-        uses_[*(id = k)] = Use::other;
-      } else if (named || counter || cells.holds_times()) {
-        uses_[k] = Use::ignored;
-      }
-      if (uses_[k] == Use::open || !cells.mostly(is_number)) continue;
+      const char* const sign = sign_of_no_feature(k);
+      const bool names = (k == 0 || same_word(cells.name(), "name")) && cells.mostly(is_name_like);
+      if (!sign && !names && !(cells.is_named(is_note_name) && !cells.mostly(is_number))) continue;
+      // Numbers that the model was fitted without must not take the place of its row numbers.
+      const bool may_name = names || (sign && !width_ && !cells.holds_times());
+      const bool is_id = wants_id && !id && may_name && cells.is_unique();
+      if (names && !sign && !is_id) continue;  // A category, which gets an error.
+      uses_[k] = is_id ? Use::other : Use::ignored;
+      if (is_id) id = k;
+      --open;
+      if (!sign || !cells.mostly(is_number)) continue;
       warn(table_.options().messages, table_.name(), ": ", cells.description(), " looks like ",
-           named     ? "an id"
-           : counter ? "a row counter"
-                     : "a time",
-           ", so it ", id == k ? "names the items" : "is ignored", "; to make it a feature, give ",
-           table_.advice("feature_columns", cells.handle()));
+           sign, ", so it ", is_id ? "names the items" : "is ignored",
+           "; to make it a feature, give ", table_.advice("feature_columns", cells.handle()));
     }
+  }
+
+  /// What a column seems to be instead of a feature, or null.
+  const char* sign_of_no_feature(Index k) const {
+    const Column cells = column(k);
+    if (cells.holds_times()) return "a time";
+    if (cells.counts_rows() && (k == 0 || to_whole(table_.head()[0][k]) <= 1))
+      return "a row counter";
+    if (k == 0 && cells.rises()) return "an id";
+    if (!cells.name().empty() && is_id_name(cells.name())) {
+      return cells.mostly(is_fraction) || cells.is_indicator() ? nullptr : "an id";
+    }
+    // Without a name, only long numbers that come first are suspect.
+    const auto is_long = [](std::string_view cell) { return to_whole(cell) >= 10'000; };
+    const bool suspect =
+        table_.has_names()
+            ? hints_at_id(cells.name()) && cells.nearly_all(is_whole)
+            : k == 0 && cells.share(is_long) >= 0.85 && !column(table_.width() / 2).mostly(is_long);
+    return suspect && cells.rows() >= 4 * Column::telling_rows && cells.is_unique() ? "an id"
+                                                                                    : nullptr;
   }
 
   static bool is_name_like(std::string_view cell) {

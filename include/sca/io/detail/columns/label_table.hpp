@@ -76,7 +76,16 @@ class LabelTable {
     });
     require(!row_numbers || !moved, table_->place(table_->top(), 0),
             "the index may hold ids or row numbers; name it if it holds ids, or remove it");
-    if (!key_) check_count(table_->name(), count, items_);
+    if (key_) return;
+    check_count(table_->name(), count, items_);
+    for (const Index k : others_) {
+      const Column column(*table_, k);
+      if (k == named_ || others_.size() == 1 || !column.is_named(is_id_name) ||
+          column.counts_rows())
+        continue;
+      warn(table_->options().messages, table_->name(), ": the rows are taken in order, as ",
+           column.description(), " holds no ids that ", items_.source, " has");
+    }
   }
 
   static void check_count(std::string_view file, Index count, const ItemTable& items) {

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+#include <cstdint>
 #include <functional>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
 
+#include "sca/io/detail/columns/forms.hpp"
 #include "sca/io/detail/columns/roles.hpp"
 #include "sca/io/detail/table/problems.hpp"
 #include "sca/io/items.hpp"
@@ -28,33 +28,22 @@ class Records {
         options_(options),
         items_(items),
         cells_(shape.roles.size()),
-        columns_(shape.roles.size(), Roles::none) {
-    const bool two_ids = shape.roles[2].kind != Role::id;
-    if (two_ids && (is_zip(file_.bytes) || is_matrix_market(file_))) {
-      counts_from_ = !is_zip(file_.bytes);
-      matrix_ = parse_matrix(file_);
-      const bool square =
-          !items || (matrix_->rows() == items->rows() && matrix_->cols() == items->rows());
-      require(square, name(), ": the matrix is ", matrix_->rows(), " by ", matrix_->cols(),
-              ", but needs a row and a column for each of the ", items ? items->rows() : 0,
-              " items");
-      form_ = Form::matrix;
-      return;
+        columns_(shape.roles.size(), no_column) {
+    const bool two_ids = !shape.is_id(2);
+    if (two_ids && take_matrix(std::ssize(shape.roles))) return;
+    if (const auto array = parse_array(file_)) {
+      file_.bytes = array_to_csv(array_values(file_, *array), std::ssize(shape.roles));
+      options_.header = false;
     }
-    Table& table = table_.emplace(file_, options);
-    if (options.columns.empty()) refuse_lfw();
-    require(!two_ids || !items || !options.columns.empty() || table.width() < 3 ||
-                !same_word(table.top()[0], "anchor") || !is_word(table.top()[2]) ||
-                is_label_name(table.top()[2]),
-            name(), ": these are triplets; use ", advice("reader", "triplets"),
-            ", or take two columns with ", advice("columns", "first=1,second=2"));
-    if (two_ids &&
-        (options.columns == "matrix" || (options.columns.empty() && is_named_square()))) {
+    Table& table = table_.emplace(file_, options_);
+    const bool found_out = options.columns.empty();
+    if (found_out) refuse_other_kinds(two_ids);
+    if (two_ids && (options.columns == "matrix" || (found_out && is_named_square(table)))) {
       form_ = Form::matrix;
       table.set_header(true);
       summarize(table, "a matrix, with ids in its first row and column", {});
     } else if (two_ids &&
-               (options.columns == "lists" || (options.columns.empty() && is_ragged(shape)))) {
+               (options.columns == "lists" || (found_out && is_adjacency_lists(table, shape)))) {
       form_ = Form::lists;
       table.set_header(table.header().value_or(false), false);
       summarize(table, "adjacency lists, each an id and then those that it is linked to", {});
@@ -133,50 +122,47 @@ class Records {
  private:
   enum class Form : std::uint8_t { rows, lists, matrix };
 
-  /// Whether the names along the top are those down the side.
-  bool is_named_square() const {
-    const Row& top = table_->top();
-    const auto rows = table_->head();
-    const Index size = table_->width() - 1;
-    if (size < 2 || is_number(top[0]) ||
-        std::ssize(rows) != std::min(size, std::max(std::ssize(rows), sampled_rows / 2)))
-      return false;
-    return std::ranges::all_of(rows, [&](const Row& row) {
-      return row[0] == top[1 + (&row - rows.data())] && !is_word(row[1]);
-    });
-  }
-
-  /// Whether rows have many lengths, and each starts with an id of its own.
-  bool is_ragged(const Shape& shape) const {
-    std::set<Index> lengths;
-    std::set<std::string_view> starts;
-    Index odd = 0;
-    const auto rows = table_->first_rows();
-    for (const Row& row : rows) {
-      const auto is_id = [&](std::string_view cell) {
-        return cell.empty() || shape.could_be_id(cell);
-      };
-      if (!starts.insert(row[0]).second || !std::ranges::all_of(row.cells, is_id)) return false;
-      lengths.insert(row.used());
-      odd += row.used() != table_->width();
+  /// Reads a matrix without names, if the file is one. A dense one must be too wide for `roles`,
+  /// and as text it must have a column for each item.
+  bool take_matrix(Index roles) {
+    const auto array = parse_array(file_);
+    const bool market = is_matrix_market(file_);
+    if (market || is_zip(file_.bytes) || (array && array->cols > roles && array->rows > 2)) {
+      matrix_ = parse_matrix(file_);
+    } else if (!array && items_ && items_->rows() > roles && options_.columns.empty()) {
+      const Table table(file_, options_);
+      if (table.width() != items_->rows() || !std::ranges::all_of(table.top().cells, is_number) ||
+          !std::ranges::all_of(table.first_rows(), [&](const Row& row) { return table.fits(row); }))
+        return false;
+      matrix_ = parse_item_text(file_, {.header = options_.header, .separator = options_.separator},
+                                table.width());
     }
-    return lengths.size() > 2 && 4 * odd > std::ssize(rows);
+    if (!matrix_) return false;
+    if (items_ && (matrix_->rows() != items_->rows() || matrix_->cols() != items_->rows())) {
+      fail(name(), ": the matrix is ", matrix_->rows(), " by ", matrix_->cols(),
+           ", but needs a row and a column for each of the ", items_->rows(), " items");
+    }
+    counts_from_ = market;
+    form_ = Form::matrix;
+    if (messages().summary) {
+      messages().summary(joined(name(), ": a matrix, whose rows and columns ",
+                                items_ ? "are the items" : joined("count from ", counts_from_),
+                                '.'));
+    }
+    return true;
   }
 
-  /// Its rows of three cells would pass for pairs.
-  void refuse_lfw() const {
-    const auto pattern = [](std::string_view line) {
-      std::string kinds;
-      while (!trim(line).empty()) kinds += is_whole(take_word(line)) ? '1' : 'a';
-      return kinds;
-    };
-    const std::string_view text(file_.bytes.data(), file_.bytes.find_last_not_of('\n') + 1);
-    Lines lines{text};
-    const std::string counts = pattern(lines.take());
-    require((counts != "1" && counts != "11") || pattern(lines.take()) != "a11" ||
-                pattern(text.substr(text.rfind('\n') + 1)) != "a1a1",
-            name(), ": this is the pairs format of Labeled Faces in the Wild, which is not read; ",
+  void refuse_other_kinds(bool two_ids) const {
+    require(!is_lfw(file_.bytes), name(),
+            ": this is the pairs format of Labeled Faces in the Wild, which is not read; ",
             "write rows of first, second and label, with one id for each image");
+    const Row& top = table_->top();
+    const bool triplets = same_word(top[0], "anchor") && is_word(top[2]) &&
+                          !is_label_name(top[2]) && !Column(*table_, 2).mostly(is_fraction) &&
+                          !Column(*table_, 2).is_indicator();
+    require(!two_ids || !items_ || !triplets, name(), ": these are triplets; use ",
+            advice("reader", "triplets"), ", or take two columns with ",
+            advice("columns", "first=1,second=2"));
   }
 
   void for_each_in(const Row& row, const std::function<void()>& emit) {
@@ -205,10 +191,8 @@ class Records {
       for (Index row = 0; row < values.rows(); ++row) {
         for (Eigen::InnerIterator<Matrix> entry(values, row); entry; ++entry) {
           const std::string first = id(row), second = id(entry.col());
-          std::array<char, 32> digits{};
-          char* const end = std::to_chars(digits.data(), &digits.back(), entry.value()).ptr;
-          std::ranges::copy(std::array<std::string_view, 3>{first, second, {digits.data(), end}},
-                            cells_.begin());
+          const std::string value = number_text(entry.value());
+          std::ranges::copy(std::array<std::string_view, 3>{first, second, value}, cells_.begin());
           emit();
         }
       }

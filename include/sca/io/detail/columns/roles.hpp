@@ -1,69 +1,36 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <optional>
 #include <ranges>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
-#include "sca/io/detail/columns/header.hpp"
+#include "sca/io/detail/columns/positions.hpp"
 
 namespace sca::io::detail {
 
-/// What a column can be for.
-struct Role {
-  enum Kind : std::uint8_t {
-    id,        ///< Names an item or an entity, and must be there.
-    value,     ///< A number or a verdict. Any column of those may be it.
-    trailing,  ///< A number. Under a header, it must be named.
-    named,     ///< Is only ever taken by name.
-  };
-
-  std::string name;
-  Kind kind = id;
-  std::string aliases{};  ///< Other plain names, with blanks between, the best first.
-};
-
-/// The columns that a kind of file has, in their usual order. The ids come first, and a weight
-/// follows a value.
-struct Shape {
-  std::vector<Role> roles;
-
-  /// Sets of plain names for the ids, with commas between. A set counts only if all of it is there,
-  /// as "target" or "item" alone could be anything. "-" leaves a role out.
-  std::string_view schemes{};
-
-  bool ids_only = false;  ///< The reader has no use for the other roles.
-
-  /// The ids' columns in a file that starts with its number of rows.
-  std::vector<Index> after_count_line{};
-
-  CellTest is_known = [](std::string_view) { return false; };
-  CellTest could_be_id = [](std::string_view cell) { return !is_fraction(cell); };
-};
-
 /// Gives the columns of a table their roles: as the options say, then by name, then by position
-/// and content. It refuses if two readings remain.
+/// and content. It settles the header too.
 class Roles {
  public:
-  static constexpr Index none = -1;
-
   Roles(Table& table, Shape shape)
-      : table_(table), shape_(std::move(shape)), reading_(shape_.roles.size(), open) {
+      : table_(table),
+        shape_(std::move(shape)),
+        reading_(shape_.roles.size(), unsettled),
+        free_(all_columns()) {
     table.set_header(has_header());
-    for (Index column = 0; column < table.width(); ++column) free_.push_back(column);
     take_given();
     take_named();
     take_counted();
-    take_by_position();
-    std::ranges::replace(reading_, open, none);
+    reading_ = Positions(table, shape_, reading_, free_).settle();
+    std::ranges::replace(reading_, unsettled, no_column);
     // A weight with nothing to weigh is the value, as in "source,target,weight".
-    const std::size_t value = value_role();
-    if (value < size() && reading_[value] == none && table.options().columns.empty())
+    const std::size_t value = shape_.value_role();
+    if (value < size() && reading_[value] == no_column && table.options().columns.empty()) {
       std::swap(reading_[value], reading_[value + 1]);
+    }
     describe();
   }
 
@@ -73,54 +40,21 @@ class Roles {
   /// The `columns` option for this reading, with `role` moved to the column `handle`.
   std::string with(std::size_t role, std::string_view handle) const {
     Reading others = reading_;
-    others[role] = open;
-    std::ranges::replace(others, none, open);
-    return joined(table_.advice(
-        "columns", spelled(others) + "," + shape_.roles[role].name + "=" + std::string(handle)));
+    others[role] = no_column;
+    std::ranges::replace(others, no_column, unsettled);
+    return joined(table_.advice("columns", joined(shape_.spelled(table_, others), ',',
+                                                  shape_.roles[role].name, '=', handle)));
   }
 
  private:
-  using Reading = std::vector<Index>;  ///< A column for each role.
-  using Columns = std::vector<Index>;
-  static constexpr Index open = -2;
-
-  Column column(Index index) const { return {table_, index}; }
-
-  void take(std::size_t role, Index index) {
-    reading_[role] = index;
-    std::erase(free_, index);
+  Column column(Index k) const { return {table_, k}; }
+  Columns all_columns() const {
+    return {std::from_range, std::views::iota(Index{0}, table_.width())};
   }
 
-  std::size_t value_role() const {
-    return std::ranges::find(shape_.roles, Role::value, &Role::kind) - shape_.roles.begin();
-  }
-
-  void describe() const {
-    std::string uses;
-    Columns ignored(std::from_range, std::views::iota(Index{0}, table_.width()));
-    for (std::size_t role = 0; role < size(); ++role) {
-      const auto& [name, kind, aliases] = shape_.roles[role];
-      require(reading_[role] != none || kind != Role::id, table_.place(table_.top()),
-              "no column is left for the role ", Quoted{name}, ", as the table has ",
-              table_.width(), "; add one, or name the separator with ",
-              table_.advice("separator", "TEXT"));
-      if (reading_[role] == none || (shape_.ids_only && kind != Role::id)) continue;
-      append_to(uses, ", ", name + " is " + column(reading_[role]).description());
-      std::erase(ignored, reading_[role]);
-    }
-    summarize(table_, uses, ignored);
-  }
-
-  void take_counted() {
-    const Columns& order = shape_.after_count_line;
-    if (!table_.has_count_line() || order.empty() || free_.size() != order.size() ||
-        table_.width() != std::ssize(order))
-      return;
-    if (!column(order[1]).mostly(is_whole)) return;
-    for (std::size_t role = 0; role < order.size(); ++role) take(role, order[role]);
-    warn(table_.options().messages, table_.name(),
-         ": the first line counts the rows, so this is read as OpenKE's format: ",
-         table_.advice("columns", spelled(reading_)));
+  void take(std::size_t role, Index k) {
+    reading_[role] = k;
+    std::erase(free_, k);
   }
 
   bool has_header() const {
@@ -129,21 +63,23 @@ class Roles {
       const std::string_view entry = take_until(given, ',');
       if (top_has(table_, trim(entry.substr(entry.find('=') + 1)))) return true;
     }
-    std::string names(shape_.schemes);
+    std::string names = joined(' ', shape_.schemes, ' ');
     std::ranges::replace(names, ',', ' ');
-    for (const Role& role : shape_.roles) names += ' ' + plain_name(role.name) + ' ' + role.aliases;
+    for (const Role& role : shape_.roles) names += plain_name(role.name) + ' ' + role.aliases + ' ';
     const auto is_name = [&](std::string_view cell) {
-      return cell.size() > 1 && (' ' + names + ' ').contains(' ' + plain_name(cell) + ' ');
+      return cell.size() > 1 && (names.contains(' ' + plain_name(cell) + ' ') || is_end_name(cell));
     };
     if (const auto found = find_header(table_, is_name, shape_.is_known)) return *found;
-    const auto& top = table_.top().cells;
-    if (find_scheme(table_.top())) return true;
-    if (std::ranges::any_of(top, is_name)) ask_for_header(table_, "one cell is a column's name");
+    if (find_scheme(table_.top()) || find_ends(table_.top())) return true;
+    if (std::ranges::any_of(table_.top().cells, is_name))
+      ask_for_header(table_, "one cell is a column's name");
     if (column(0).mostly(shape_.is_known)) ask_for_header(table_, "no cell is an item's id");
     return false;
   }
 
   void take_given() {
+    std::string names;
+    for (const Role& known : shape_.roles) append_to(names, ", ", known.name);
     std::string_view given = table_.options().columns;
     for (std::size_t role = 0; !given.empty(); ++role) {
       std::string_view entry = take_until(given, ',');
@@ -151,15 +87,15 @@ class Roles {
         const std::string_view name = trim(take_until(entry, '='));
         role = std::ranges::find(shape_.roles, name, &Role::name) - shape_.roles.begin();
       }
-      std::string names;
-      for (const Role& known : shape_.roles) append_to(names, ", ", known.name);
       require(role < size(), table_.name(), ": the columns are given as ",
               Quoted{table_.options().columns}, ", but the roles are ", names);
       entry = trim(entry);
-      const Index index = entry == "none" && !table_.find(entry) ? none : table_.column(entry);
-      require(index == none || !std::ranges::contains(reading_, index), table_.name(),
-              ": the column ", Quoted{entry}, " is given two roles");
-      take(role, index);
+      const Index k = entry == "none" && !table_.find(entry) ? no_column : table_.column(entry);
+      require(k != no_column || !shape_.is_id(role), table_.name(), ": the role ",
+              Quoted{shape_.roles[role].name}, " needs a column");
+      require(k == no_column || !std::ranges::contains(reading_, k), table_.name(), ": the column ",
+              Quoted{entry}, " is given two roles");
+      take(role, k);
     }
   }
 
@@ -177,12 +113,41 @@ class Roles {
       for (std::string_view scheme = take_until(schemes, ','); !scheme.empty();) {
         const std::string_view name = take_word(scheme);
         const Index taken = reading_[found.size()];
-        const bool has_it = name == "-" || (taken >= 0 && plain_name(names[taken]) == name);
-        found.push_back(has_it ? open : find(names, name).value_or(none));
+        found.push_back(taken >= 0 && plain_name(names[taken]) == name
+                            ? taken
+                            : find(names, name).value_or(no_column));
       }
-      if (!std::ranges::contains(found, none)) return found;
+      if (!std::ranges::contains(found, no_column)) return found;
     }
     return {};
+  }
+
+  /// Two columns of ids whose names differ only in a side, as "ltable_id" and "rtable_id" do. Such
+  /// pairs also hold attributes, so names for ids go first, and others need to have no rivals.
+  std::optional<Reading> find_ends(const Row& names) const {
+    constexpr std::size_t most_searched = 200;
+    if (shape_.far_end == 0 || free_.size() > most_searched) return {};
+    Columns ids = free_;
+    std::erase_if(ids,
+                  [&](Index k) { return !shape_.fits(0, column(k)) || column(k).is_indicator(); });
+    std::optional<Reading> found;
+    for (const Index one : ids) {
+      for (const Index other : ids) {
+        if (!are_two_sides(names[one], names[other])) continue;
+        // Ids such as "node1" have the same start as their neighbours below.
+        const std::string stem = words_of(names[one])[0];
+        if (!table_.header() &&
+            column(one).mostly([&](auto cell) { return lowered(cell).starts_with(stem); }))
+          continue;
+        const bool named = is_id_name(names[one]) || words_of(names[one]).size() == 1;
+        const bool unrivalled = ids.size() < 4 || (one == ids[0] && other == ids[1]);
+        if (!named && (found || !unrivalled)) continue;
+        found = Reading(shape_.far_end + 1, unsettled);
+        std::tie(found->front(), found->back()) = std::pair(one, other);
+        if (named) return found;
+      }
+    }
+    return found;
   }
 
   void take_named() {
@@ -190,166 +155,62 @@ class Roles {
     const auto take_names = [&](const auto& names_of) {
       for (std::size_t role = 0; role < size(); ++role) {
         const std::string list = names_of(shape_.roles[role]);
-        for (std::string_view names = list; reading_[role] == open && !names.empty();) {
+        for (std::string_view names = list; reading_[role] == unsettled && !names.empty();) {
           if (const auto found = find(table_.names(), take_word(names))) take(role, *found);
         }
       }
     };
-    take_names([](const Role& role) { return plain_name(role.name); });
-    const Reading scheme = find_scheme(table_.names()).value_or(Reading());
-    for (std::size_t role = 0; role < scheme.size(); ++role) {
-      if (reading_[role] == open) take(role, scheme[role]);
-    }
-    take_names([](const Role& role) { return role.aliases; });
-  }
-
-  bool fits(std::size_t role, Index index) const {
-    const Column cells = column(index);
-    if (shape_.roles[role].kind == Role::id) return cells.share(shape_.could_be_id) >= 0.5;
-    const bool calendar = is_one_of(cells.name(), {"day", "month", "year", "hour"});
-    if (table_.has_names() && (calendar || is_id_name(cells.name()) || cells.counts_rows()))
-      return false;
-    return !cells.nearly_all(is_time) &&
-           cells.share([](auto cell) { return is_number(cell) || to_verdict(cell); }) >= 0.5;
-  }
-
-  /// Hands `columns` to the open roles from the left. Only under a header does a value pass over
-  /// columns that do not fit it. Without one, it must come after the ids.
-  Reading filled(Columns columns) const {
-    Reading reading = reading_;
-    for (std::size_t role = 0; role < size(); ++role) {
-      const Role::Kind kind = shape_.roles[role].kind;
-      const bool in_place =
-          kind != Role::trailing || (table_.options().columns.empty() &&
-                                     (!table_.has_names() || counting_run(table_.names()) > 0));
-      if (reading[role] != open || kind == Role::named || !in_place) continue;
-      const auto found = std::ranges::find_if(columns, [&](Index k) {
-        if (kind == Role::id) return true;
-        return kind == Role::value && table_.has_names() ? fits(role, k)
-                                                         : k > std::ranges::max(reading);
-      });
-      reading[role] = found == columns.end() ? none : *found;
-      std::erase(columns, reading[role]);
-    }
-    return reading;
-  }
-
-  /// Whether every column that was taken by position fits its role, and every id has one.
-  bool is_sound(const Reading& reading) const {
-    for (std::size_t role = 0; role < size(); ++role) {
-      if (reading_[role] != open) continue;
-      if (reading[role] >= 0 ? !fits(role, reading[role]) : shape_.roles[role].kind == Role::id)
-        return false;
-    }
-    return true;
-  }
-
-  /// A column that is left over, but could have the role of the one before it.
-  std::optional<Index> find_rival(const Reading& reading, const Columns& columns) const {
-    std::optional<std::size_t> before;
-    for (const Index k : columns) {
-      const auto role = static_cast<std::size_t>(std::ranges::find(reading, k) - reading.begin());
-      if (role < size()) before = role;
-      if (role < size() || !before || (shape_.ids_only && shape_.roles[*before].kind != Role::id))
-        continue;
-      if (fits(*before, k)) return k;
-    }
-    return {};
-  }
-
-  /// Times, and the index of pandas, have a role only if the ids cannot do without them.
-  void set_aside_times() {
-    Index needed = 0;
-    for (std::size_t role = 0; role < size(); ++role) {
-      needed += reading_[role] == open && shape_.roles[role].kind == Role::id;
-    }
-    // Without a header, a long number in an id's place may well be an id.
-    const Index first = table_.has_names() ? 0 : needed;
-    for (Index k = std::ssize(free_) - 1; k >= first && std::ssize(free_) > needed; --k) {
-      const Column cells = column(free_[k]);
-      if (cells.holds_times() || cells.is_named(is_index_name)) free_.erase(free_.begin() + k);
-    }
-  }
-
-  /// The only column of both yes and no is the label, even where it stands before the ids.
-  void find_label(std::size_t role) {
-    Columns labels;
-    for (const Index k : free_) {
-      const double yes = column(k).share([](auto cell) { return to_yes_no(cell) == true; });
-      const double no = column(k).share([](auto cell) { return to_yes_no(cell) == false; });
-      if (yes > 0 && no > 0 && yes + no > 0.9 && column(k).rows() >= Column::telling_rows / 2)
-        labels.push_back(k);
-    }
-    if (labels.size() != 1) return;
-    const Reading usual = filled(free_);
-    const Columns all = free_;
-    take(role, labels[0]);
-    const Reading other = filled(free_);
-    if (!is_sound(other)) {
-      reading_[role] = open;
-      free_ = all;
-    } else if (usual[role] > labels[0] && column(usual[role]).is_graded()) {
-      refuse_readings(other, usual);
-    }
-  }
-
-  void take_by_position() {
-    set_aside_times();
-    const std::size_t value = value_role();
-    const bool valued = value < size() && reading_[value] == open;
-    if (valued && shape_.roles[value].name == "label") find_label(value);
-    Reading reading = filled(free_);
-
-    // A first column that numbers or dates the rows has pushed the others along, or is an id too.
-    if (!free_.empty() && reading[0] == free_[0]) {
-      const Column first = column(free_[0]);
-      const Columns others(free_.begin() + 1, free_.end());
-      const Reading shifted = filled(others);
-      const bool graded = valued && reading[value] >= 0 && column(reading[value]).is_graded();
-      if ((first.is_named(is_row_name) || first.counts_rows() || first.holds_times()) &&
-          is_sound(shifted) && !(graded && shifted[value] < 0)) {
-        const bool both = is_sound(reading) && !find_rival(reading, free_);
-        if (both && !first.is_named(is_row_name)) refuse_readings(reading, shifted);
-        reading = shifted;
-        free_ = others;
+    const auto take_all = [&](const std::optional<Reading>& found) {
+      for (std::size_t role = 0; found && role < found->size(); ++role) {
+        if (reading_[role] == unsettled) take(role, (*found)[role]);
       }
-    }
-    if (table_.has_names() && (find_rival(reading, free_) || !is_sound(reading))) {
-      // Such as the names of the two tables that are being matched, or their text beside their ids.
-      Columns fewer = free_;
-      std::erase_if(fewer, [&](Index k) {
-        return column(k).mostly(is_word) && !(valued && fits(value, k)) &&
-               (column(k).distinct() == 1 || !fits(0, k));
-      });
-      if (is_sound(filled(fewer))) reading = filled(free_ = fewer);
-    }
-    if (const auto rival = find_rival(reading, free_)) {
-      fail(table_.place(table_.top(), *rival),
-           "the table has more columns than roles, so there is ",
-           "more than one way to read it; name the columns, as in ",
-           table_.advice("columns", spelled(reading)),
-           value == 2 ? joined(", or if each row is about one id, give ",
-                               table_.advice("columns", "matrix"), " or ",
-                               table_.advice("columns", "lists"))
-                      : "");
-    }
-    reading_ = reading;
+    };
+    take_names([](const Role& role) { return plain_name(role.name); });
+    take_all(find_scheme(table_.names()));
+    take_names([](const Role& role) { return role.aliases; });
+    if (reading_[0] == unsettled && reading_[shape_.far_end] == unsettled)
+      take_all(find_ends(table_.names()));
   }
 
-  std::string spelled(const Reading& reading) const {
-    std::string text;
+  /// OpenKE writes the number of triples, and then head, tail and relation as numbers.
+  void take_counted() {
+    if (!table_.has_count_line() || shape_.far_end != 2 || table_.width() != 3 ||
+        free_.size() != 3 || !column(1).mostly(is_whole))
+      return;
+    for (std::size_t role = 0; const Index k : {0, 2, 1}) take(role++, k);
+    warn(table_.options().messages, table_.name(),
+         ": the first line counts the rows, so this is read as OpenKE's format: ",
+         shape_.option(table_, reading_));
+  }
+
+  void describe() const {
+    std::string uses;
+    Columns ignored = all_columns();
     for (std::size_t role = 0; role < size(); ++role) {
-      const Index k = reading[role];
-      if (k == open || (k == none && shape_.roles[role].kind != Role::value)) continue;
-      append_to(text, ",",
-                shape_.roles[role].name + '=' + (k == none ? "none" : column(k).handle()));
+      const std::string& name = shape_.roles[role].name;
+      require(reading_[role] != no_column || !shape_.is_id(role), table_.place(table_.top()),
+              "no column is left for the role ", Quoted{name}, ", as the table has ",
+              table_.width(), "; add one, or name the separator with ",
+              table_.advice("separator", "TEXT"));
+      if (reading_[role] == no_column || (shape_.ids_only && !shape_.is_id(role))) continue;
+      append_to(uses, ", ", name + " is " + column(reading_[role]).description());
+      std::erase(ignored, reading_[role]);
     }
-    return text;
-  }
+    summarize(table_, uses, ignored);
 
-  [[noreturn]] void refuse_readings(const Reading& one, const Reading& other) const {
-    fail(table_.place(table_.top()), "there are two ways to read the columns; say which with ",
-         table_.advice("columns", spelled(one)), " or ", table_.advice("columns", spelled(other)));
+    const std::size_t value = shape_.value_role();
+    if (shape_.ids_only || !table_.options().columns.empty() ||
+        (value < size() && reading_[value] >= 0))
+      return;
+    for (const Index k : ignored) {
+      const Column cells = column(k);
+      if (cells.rows() < Column::telling_rows || cells.distinct() != 2 || cells.holds_times() ||
+          is_calendar_name(cells.name()))
+        continue;
+      return warn(table_.options().messages, table_.name(), ": ", cells.description(),
+                  " has two values and may be a verdict, but it is ignored, so every row counts as "
+                  "it stands");
+    }
   }
 
   const Table& table_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -113,14 +112,10 @@ inline std::vector<std::string> array_labels(const File& file, const Array& arra
     } else {
       with_number_type(file, array, [&]<class T>(T) {
         const auto value = load_number<T>(array, row);
-        std::array<char, 32> digits{};
-        char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), +value).ptr;
-        const auto whole = to_whole({digits.data(), end});  // 100000.0 prints as 1e+05.
-        if (!std::isnan(value))
-          text = whole ? std::to_string(*whole) : std::string(digits.data(), end);
+        if (!std::isnan(value)) text = number_text(+value);
       });
     }
-    labels[row] = to_label(text.c_str());  // NumPy pads strings with NULs.
+    labels[row] = to_label(text.substr(0, text.find('\0')));  // NumPy pads strings with NULs.
   }
   return labels;
 }

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <cstring>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "sca/io/detail/columns/item_columns.hpp"
 #include "sca/io/detail/table/problems.hpp"
+#include "sca/io/detail/text/name_index.hpp"
 #include "sca/support/parallel.hpp"
 
 namespace sca::io::detail {
@@ -31,11 +32,12 @@ class ItemRows {
   bool overran = false;  ///< A quoted cell ran on into the next stretch.
 
   void read(Index first_line, double* out) {
-    Splitter splitter(text.data(), first_line, table_->separator());
+    Splitter splitter(Lines{text, first_line - 1}, table_->separator());
     const char* const end = text.data() + text.size();
+    NumberText numbers(text, table_->decimal_mark());
     for (Row row; splitter.at() < end;) {
       const Splitter before = splitter;
-      if (!read_plain(splitter, row, out)) {
+      if (!read_plain(splitter, numbers, row, out)) {
         splitter = before;
         if (!splitter.next_row(row, end) || !table_->is_data(row)) continue;
         if (!table_->fits(row)) return void(ragged = row);
@@ -55,10 +57,8 @@ class ItemRows {
 
  private:
   /// The usual row, in one pass. It leaves in `row` only the cells that are not features.
-  bool read_plain(Splitter& splitter, Row& row, double* out) const {
+  bool read_plain(Splitter& splitter, NumberText& numbers, Row& row, double* out) const {
     const Index width = table_->width();
-    const char mark = table_->decimal_mark();
-    const char* const end = text.data() + text.size();
     splitter.start_row(row);
     row.cells.resize(width);
     row.cells[0] = {};
@@ -67,7 +67,7 @@ class ItemRows {
     for (Index k = 0; k < width; ++k) {
       if (splitter.row_ended()) return false;
       if (feature != last && *feature == k) {
-        if (!splitter.take_number(mark, end, *out++)) return false;
+        if (!splitter.take_number(numbers, *out++)) return false;
         ++feature;
       } else {
         row.cells[k] = splitter.take(row);
@@ -177,22 +177,26 @@ inline ItemTable parse_item_text(File& file, const ItemOptions& options,
   if (parts.empty()) parts = read_stretches(table, columns, file.bytes.size(), 1, values);
 
   Problems problems;
-  std::unordered_map<std::string_view, Index> line_of_id;
+  std::vector<Index> id_lines;
   Index totals_line = 0;
-  for (const ItemRows& part : parts) {
+  items.ids.reserve(columns.id ? values.rows() : 0);
+  items.labels.reserve(columns.label ? values.rows() : 0);
+  for (ItemRows& part : parts) {
     problems.merge(part.problems);
-    for (std::size_t k = 0; k < part.ids.size(); ++k) {
-      const Place place{file.name, part.id_lines[k], *columns.id + 1};
-      const auto [earlier, fresh] = line_of_id.emplace(part.ids[k], place.line);
-      if (part.ids[k].empty()) {
-        problems.add(place, "the id is empty");
-      } else if (!fresh) {
-        problems.add(place, "the id ", Quoted{part.ids[k]}, " is also on line ", earlier->second);
-      }
-    }
-    items.ids.append_range(part.ids);
-    items.labels.append_range(part.labels);
+    items.ids.append_range(std::exchange(part.ids, {}) | std::views::as_rvalue);
+    items.labels.append_range(std::exchange(part.labels, {}) | std::views::as_rvalue);
+    id_lines.append_range(part.id_lines);
     if (part.count > 0) totals_line = part.totals_line;
+  }
+  NameIndex index(items.ids);
+  for (Index row = 0; row < std::ssize(items.ids); ++row) {
+    const Place place{file.name, id_lines[row], *columns.id + 1};
+    const Index first = index.add_next();
+    if (items.ids[row].empty()) {
+      problems.add(place, "the id is empty");
+    } else if (first != row) {
+      problems.add(place, "the id ", Quoted{items.ids[row]}, " is also on line ", id_lines[first]);
+    }
   }
   require(totals_line == 0, Place{file.name, totals_line, 1},
           "the last row looks like a row of totals; remove it, or move it up");

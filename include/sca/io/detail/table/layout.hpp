@@ -24,7 +24,7 @@ struct Layout {
 
 inline Layout sample_layout(Lines lines, std::string_view separator) {
   Layout layout{separator};
-  Splitter splitter(lines.rest.data(), lines.number + 1, separator);
+  Splitter splitter(lines, separator);
   std::map<Index, Index> votes;
   Index cells = 0;
   for (Row row;

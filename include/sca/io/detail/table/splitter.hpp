@@ -1,8 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <cstring>
 #include <forward_list>
 #include <memory>
@@ -13,6 +11,7 @@
 
 #include "sca/io/detail/text/cells.hpp"
 #include "sca/io/detail/text/lines.hpp"
+#include "sca/io/detail/text/number_text.hpp"
 
 namespace sca::io::detail {
 
@@ -57,6 +56,10 @@ class Splitter {
         lead_(separator.empty() ? '\0' : separator[0]),
         single_(separator.size() == 1 && lead_ != ' ') {}
 
+  /// It does not stop where `lines` does, but where the whole text does.
+  Splitter(Lines lines, std::string_view separator)
+      : Splitter(std::to_address(lines.rest.begin()), lines.number + 1, separator) {}
+
   const char* at() const { return at_; }
   bool row_ended() const { return ended_; }
 
@@ -92,20 +95,19 @@ class Splitter {
     return text.substr(lead_ == ',' && text.starts_with('\'') && could_be_formula(text.substr(1)));
   }
 
-  /// A short cut past `take` for a cell that is just a finite number, with this decimal mark.
-  bool take_number(char mark, const char* end, double& value) {
+  /// A short cut past `take` for a cell that is just a finite number.
+  bool take_number(NumberText& numbers, double& value) {
     // Pixels and counts are mostly one digit.
     if (is_digit(*at_) && at_[1] == lead_ && single_) {
       value = *at_ - '0';
       at_ += 2;
       return true;
     }
-    const char* stop = past_padding(at_);
-    const bool quoted = *stop == '"';
-    stop += quoted;
-    if (mark == ',' && lead_ == ',' && !quoted) return false;
-    stop = mark == '.' ? scan(stop, end, value) : scan_comma(stop, value);
-    return stop && (!quoted || *stop++ == '"') && close(stop);
+    const char* const start = past_padding(at_);
+    const bool quoted = *start == '"';
+    if (!quoted && lead_ == numbers.mark()) return false;
+    const char* const stop = numbers.scan(start + quoted, value);
+    return stop && (!quoted || *stop == '"') && close(stop + quoted);
   }
 
  private:
@@ -132,21 +134,6 @@ class Splitter {
     if (!at_separator(lead_ == ' ' ? stop : next)) return false;
     at_ = lead_ == ' ' ? next : next + separator_.size();
     return true;
-  }
-
-  static const char* scan(const char* at, const char* end, double& value) {
-    const auto [stop, error] = std::from_chars(at, end, value);
-    return error == std::errc{} && std::isfinite(value) ? stop : nullptr;
-  }
-
-  static const char* scan_comma(const char* at, double& value) {
-    char copy[32];  // Longer than any double needs.
-    std::size_t size = 0;
-    for (; size < sizeof copy && at[size] >= '+' && at[size] != '.' && at[size] != ';'; ++size) {
-      copy[size] = at[size] == ',' ? '.' : at[size];
-    }
-    const char* const stop = scan(copy, copy + size, value);
-    return stop && stop[-1] != '.' ? at + (stop - copy) : nullptr;
   }
 
   std::optional<std::string_view> take_quoted(const char* open, Row& row) {

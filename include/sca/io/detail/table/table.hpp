@@ -142,7 +142,7 @@ class Table {
   /// Calls `visit` on each row of data, however wide.
   void for_each(const std::invocable<const Row&> auto& visit) const {
     const Lines lines = body();
-    Splitter splitter(lines.rest.data(), lines.number + 1, separator_);
+    Splitter splitter(lines, separator_);
     bool any = false;
     for (Row row; splitter.next_row(row);) {
       if (!is_data(row)) continue;
@@ -171,7 +171,7 @@ class Table {
       const std::string_view line = trim(above.take());
       if (line.empty() || !is_comment_mark(line[0])) continue;
       Row row;
-      Splitter(line.data(), above.number, separator_).next_row(row);
+      Splitter(here, separator_).next_row(row);
       // "#tag" starts a row, and so does the word "#" before its vector.
       const bool attached = line.size() > 1 && !is_space(line[1]) && line[1] != line[0];
       const bool vector = separator_ == " " && is_number(row[1]) && is_word(layout.rows[0][0]);
@@ -225,6 +225,13 @@ class Table {
     };
     while (top_ < head_ && is_title(rows_[top_])) ++top_;
     if (top_ == head_) top_ = 0;
+    // A row above the header may name groups of columns, and leave gaps between those names.
+    const auto words = [&](Index k) { return std::ranges::count_if(rows_[k].cells, is_word); };
+    if (header_ != false && top_ + 2 < head_ && words(top_) + top()[0].empty() < width_ &&
+        std::ranges::none_of(top().cells, is_number) && words(top_ + 1) == width_ &&
+        std::ranges::any_of(rows_[top_ + 2].cells, is_number)) {
+      ++top_;
+    }
     if (top_ == 0 || top().after_gap) return;
 
     // R writes no name above its row names.

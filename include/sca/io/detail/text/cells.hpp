@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include "sca/io/detail/bytes/limits.hpp"
 #include "sca/io/detail/text/messages.hpp"
@@ -110,6 +111,17 @@ inline bool is_time(std::string_view text) {
 /// Spells a whole number plainly, so that "1.0" and "1" agree between files. "007" stays.
 inline std::string plain_spelling(std::string_view text) {
   const auto whole = text.contains('.') ? to_whole(text) : std::nullopt;
+  return whole ? std::to_string(*whole) : std::string(text);
+}
+
+/// The fewest digits that read back exactly, with no exponent on a whole number.
+template <class Number>
+  requires std::is_arithmetic_v<Number>
+std::string number_text(Number value) {
+  std::array<char, 32> digits{};
+  const std::string_view text(digits.data(),
+                              std::to_chars(digits.data(), &digits.back(), value).ptr);
+  const auto whole = to_whole(text);
   return whole ? std::to_string(*whole) : std::string(text);
 }
 
