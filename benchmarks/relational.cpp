@@ -9,6 +9,7 @@
 #include "relational/bayesian.hpp"
 #include "relational/graphs.hpp"
 #include "relational/recommenders.hpp"
+#include "relational/serving.hpp"
 #include "relational/timing.hpp"
 
 template <class Choice>
@@ -34,11 +35,11 @@ int main(int count, char** words) try {
     print_folds(data / given[1], "RESCAL, squared", {.rank = 100}, Loss::gaussian,
                 given[2] != "own");
   } else if (table == "ranks") {
-    ModelOptions wanted{.method = Method::softmax};
-    FitOptions options{.threads = 1};
-    if (!given[2].empty()) wanted.ridge = std::stod(given[2]);
-    if (!given[3].empty()) options.max_iterations = std::stoi(given[3]);
-    print_ranks(data / given[1], wanted, options);
+    print_ranks(data / given[1]);
+  } else if (table == "load") {
+    print_load(std::stol(given[1]), std::stoi(given[2]));
+  } else if (table == "fold-in") {
+    print_fold_in(data / given[1]);
   } else if (table == "zeros") {
     print_zeros(data / "lastfm", named<Loss>(loss_names, given[1]),
                 named<Method>(method_names, given[2]));
@@ -56,8 +57,8 @@ int main(int count, char** words) try {
   } else if (table == "serve") {
     serve();
   } else {
-    std::cerr << "usage: relational cells SET | rescal SET [own|logistic] | ranks SET [RIDGE "
-                 "[EPOCHS]] |\n"
+    std::cerr << "usage: relational cells SET | rescal SET [own|logistic] | ranks SET |\n"
+                 "  load ENTITIES RANK | fold-in FILE |\n"
                  "  zeros LOSS METHOD | lastfm | ratings | ring LOSS FEWEST MOST |\n"
                  "  generated ARITY SIDE CELLS | large SIDE ONES LOSS METHOD\n";
     return 2;

@@ -14,6 +14,9 @@ void add_explain(CLI::App& program);
 void add_report(CLI::App& program);
 void add_factorize(CLI::App& program);
 void add_score(CLI::App& program);
+void add_recommend(CLI::App& program);
+void add_similar(CLI::App& program);
+void add_embeddings(CLI::App& program);
 void add_query(CLI::App& program);
 
 }  // namespace sca::cli

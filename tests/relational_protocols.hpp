@@ -113,21 +113,48 @@ inline double trapezoid_area(const sca::Evaluation& evaluation) {
   return area / 2;
 }
 
-/// Fits on a folder's train.txt, chooses on valid.txt, and ranks test.txt against all three.
-inline std::pair<Ranks, FitReport> rank_standard_split(const Path& folder,
-                                                       const ModelOptions& wanted,
-                                                       FitOptions options) {
-  const Path plain = folder / "train.txt";
+/// A folder's train.txt, valid.txt and test.txt.
+struct StandardSplit {
   Data train, test;
-  sca::io::read_triples(exists(plain) ? plain : folder / "train.txt.gz", train);
-  sca::io::read_triples(folder / "valid.txt", options.validation);
-  sca::io::read_triples(folder / "test.txt", test);
-  Model model(wanted);
-  const FitReport report = model.fit(train, options);
-  Data known = train;
-  sca::io::read_triples(folder / "valid.txt", known);
-  sca::io::read_triples(folder / "test.txt", known);
-  return {Ranker(model, known).rank(test, options.threads), report};
-}
+  Data known;  ///< The first two.
+
+  explicit StandardSplit(const Path& folder) {
+    const Path plain = folder / "train.txt";
+    sca::io::read_triples(exists(plain) ? plain : folder / "train.txt.gz", train);
+    sca::io::read_triples(folder / "valid.txt", known = train);
+    sca::io::read_triples(folder / "test.txt", test);
+  }
+
+  /// Filtered by all three files.
+  Ranks rank(const Model& model) const {
+    Ranker ranker(model, known);
+    ranker.add(test);
+    return ranker.rank(test, 1);
+  }
+
+  /// Each test triple, beside the ten false tails that the model likes best for it.
+  sca::Evaluation among_hardest_rivals(const Model& model) const {
+    Ranker ranker(model, known);
+    ranker.add(test);
+    sca::Pairs labels;
+    std::vector<double> log_odds;
+    const auto add = [&](const Prediction& found, bool label) {
+      labels.add(0, 0, label);
+      const double chance = std::clamp(found.value, 1e-12, 1 - 1e-12);
+      log_odds.push_back(std::log(chance / (1 - chance)));
+    };
+    for (const Prediction& found : model.predict(test)) add(found, true);
+    for (int r = 0; r < test.schema().relation_names().size(); ++r) {
+      std::vector<OpenIds> queries(test.cells()[r].size());
+      for (Index e = 0; e < std::ssize(queries); ++e)
+        queries[e] = {detail::ids_of(test, r, e)[0], open_id};
+      for (const auto& top :
+           ranker.top_of_each(test.schema().relation_names()[r], queries, 10, 1)) {
+        for (const Completion& rival : top) add(rival, false);
+      }
+    }
+    return {Eigen::Map<const Eigen::VectorXd>(log_odds.data(), std::ssize(log_odds)), labels};
+  }
+};
 
 }  // namespace protocols

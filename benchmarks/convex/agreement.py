@@ -62,7 +62,7 @@ def objective(relations: list[Relation], ridge: float, fit: Fit) -> float:
         )
     for index, relation in enumerate(relations):
         total += loss(relation, fit.scores(index, relation)).value
-        biases = fit.model["relations"][index]["biases"]
+        biases = [fit.biases(index, mode) for mode in range(len(relation.types))]
         total += BIAS_RIDGE / 2 * sum(np.sum(np.square(bias)) for bias in biases)
     return float(total)
 

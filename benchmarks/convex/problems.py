@@ -40,7 +40,7 @@ class Relation:
 class Fit:
     """A saved model, and what the program said of it."""
 
-    model: dict[str, Any]
+    arrays: dict[str, Any]
     report: str
 
     def said(self, pattern: str) -> str:
@@ -57,22 +57,34 @@ class Fit:
     def gap(self) -> float:
         return float(self.said(r"is within (\S+) of the global optimum"))
 
+    @property
+    def model(self) -> Any:
+        return json.loads(self.arrays["model.json"])
+
+    def number_of(self, kind: str) -> int:
+        return [t["name"] for t in self.model["types"]].index(kind)
+
+    def biases(self, index: int, mode: int) -> Array:
+        return np.asarray(self.arrays[f"biases_{index}_{mode}"][:, 0], float)
+
     def by_position(self, kind: str, rows: Any, size: int) -> Array:
         """Ids are positions. An entity that the model never saw gets zeros."""
-        ids = next(t["ids"] for t in self.model["types"] if t["name"] == kind)
+        number = self.number_of(kind)
+        ends = self.arrays[f"id_ends_{number}"][:-1, 0]
+        ids = [part.tobytes() for part in np.split(self.arrays[f"ids_{number}"], ends)]
         result = np.zeros((size, *np.shape(rows)[1:]))
         result[[int(name) for name in ids]] = rows
         return result
 
     def embedding(self, kind: str, size: int) -> Array:
-        rows = next(t["embeddings"] for t in self.model["types"] if t["name"] == kind)
+        rows = self.arrays[f"embeddings_{self.number_of(kind)}"]
         return self.by_position(kind, rows, size)
 
     def scores(self, index: int, relation: Relation) -> Array:
-        saved = self.model["relations"][index]
-        offsets, products = np.full(len(relation.cells), float(saved["mean"])), np.ones(1)
+        mean = self.arrays[f"mean_{index}"].item()
+        offsets, products = np.full(len(relation.cells), mean), np.ones(1)
         for mode, (kind, size) in enumerate(zip(relation.types, relation.shape, strict=True)):
-            offsets += self.by_position(kind, saved["biases"][mode], size)[relation.cells[:, mode]]
+            offsets += self.by_position(kind, self.biases(index, mode), size)[relation.cells[:, mode]]
             products = products * self.embedding(kind, size)[relation.cells[:, mode]]
         return np.asarray(offsets + products.sum(axis=1))
 
@@ -80,7 +92,7 @@ class Fit:
 def factorize(program: str, relations: list[Relation], **options: object) -> Fit:
     """Runs `sca factorize` on one thread."""
     with tempfile.TemporaryDirectory() as folder:
-        model = Path(folder, "model.json")
+        model = Path(folder, "model.npz")
         words = [program, "factorize", "--model", str(model), "--threads", "1"]
         for index, relation in enumerate(relations):
             name, path = f"r{index}", Path(folder, f"{index}.txt")
@@ -94,7 +106,7 @@ def factorize(program: str, relations: list[Relation], **options: object) -> Fit
         done = subprocess.run(words, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise RuntimeError(done.stderr)
-        return Fit(json.loads(model.read_text()), done.stderr)
+        return Fit(dict(np.load(model)), done.stderr)
 
 
 def generated(

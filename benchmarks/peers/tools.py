@@ -21,6 +21,9 @@ class Settings(NamedTuple):
     iterations: int
 
 
+# In the method implicit, a listed one of weight w counts as 1 + CONFIDENCE * w zeros.
+CONFIDENCE = 4
+
 Fit = tuple[float, Scorer]
 Tool = Callable[[Task, Settings], Fit]
 
@@ -157,7 +160,7 @@ class Sca:
             self.say(
                 "relation main a b 1 0 1 entities a", task.shape[0], "entities b", task.shape[1]
             )
-            self.add("main", task.train, weight)
+            self.add("main", task.train, (weight - 1) / CONFIDENCE)
         elif len(task.side) > 0:
             self.say("relation main a b 0 1 1 relation side a c 1 0", weight)
             for name, count in zip("abc", task.shape, strict=True):
@@ -186,7 +189,8 @@ class Sca:
         if self.loaded != (task.shape, given.weight):
             self.load(task, given.weight)
             self.loaded = (task.shape, given.weight)
-        seconds, blocks = self.fit("als", given.rank, given.ridge, given.iterations)
+        method = "implicit" if len(task.shape) == 2 else "als"
+        seconds, blocks = self.fit(method, given.rank, given.ridge, given.iterations)
         a, b = blocks[:2]
         if len(task.shape) == 2:
             return seconds, lambda some: a[some] @ b.T

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <ctime>
 #include <iostream>
 
 #include "relational_protocols.hpp"
@@ -25,11 +26,16 @@ inline void print_folds(const Path& folder, const char* name, const ModelOptions
               seconds / Folds::count);
 }
 
-inline void print_ranks(const Path& folder, const ModelOptions& wanted, const FitOptions& options) {
-  const auto [ranks, report] = rank_standard_split(folder, wanted, options);
-  std::cerr << report;
-  std::printf("| %s | %.3f | %.3f | %.3f | %.0f |\n", folder.filename().c_str(),
-              ranks.mean_reciprocal(), ranks.hits(1), ranks.hits(10), report.seconds);
+inline void print_ranks(const Path& folder) {
+  const StandardSplit split(folder);
+  Model model;
+  const std::clock_t start = std::clock();
+  std::cerr << model.fit(split.train, {.threads = 1});
+  const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  const Ranks ranks = split.rank(model);
+  std::printf("| %s | %.3f | %.3f | %.3f | %.3f | %.0f |\n", folder.filename().c_str(),
+              ranks.mean_reciprocal(), ranks.hits(1), ranks.hits(10),
+              split.among_hardest_rivals(model).calibration_error(), seconds);
 }
 
 }  // namespace protocols

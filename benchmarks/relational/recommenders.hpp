@@ -120,7 +120,7 @@ inline void print_zeros(const Path& folder, Loss loss, Method method) {
 
 inline void print_lastfm(const Path& folder) {
   Split split(folder / "user_artists.dat", links, 0, 4);
-  const ModelOptions options{.core = Core::identity};
+  const ModelOptions options;
   print_precision("Listening alone", split, options);
   add_links(folder / "user_friends.dat", split.train, {"user", "user"}, {"userID", "friendID"},
             links);

@@ -65,8 +65,9 @@ inline void serve() {
       int rank = 0, iterations = 0;
       double ridge = 0;
       std::cin >> first >> rank >> ridge >> iterations >> name;
-      Model model(
-          {.rank = rank, .method = first == "als" ? Method::als : Method::gibbs, .ridge = ridge});
+      const auto method =
+          static_cast<Method>(std::ranges::find(method_names, first) - method_names);
+      Model model({.rank = rank, .method = method, .ridge = ridge});
       const auto start = std::chrono::steady_clock::now();
       model.fit(data, {.threads = 1, .holdout = false, .max_iterations = iterations});
       const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;

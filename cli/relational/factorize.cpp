@@ -20,7 +20,7 @@ std::string one_of(std::span<const std::string_view> names) {
 
 struct FactorizeCommand : CommonOptions {
   CellFiles files;
-  std::string method, core, holdout;
+  std::string method, core, holdout, choices, start;
   std::optional<int> rank, max_iterations;
   int private_rank = 0;
   std::optional<double> ridge;
@@ -43,6 +43,10 @@ struct FactorizeCommand : CommonOptions {
     command.whole("--max-iterations", max_iterations, 1,
                   "For each ridge that is tried, or with --method vb or gibbs");
     command.choice("--holdout", holdout, {"cells", "none"}, "What to validate on (default: cells)");
+    command.choice("--choices", choices, {"yes", "no"},
+                   "Rank ratings by what gets rated (default: if no method is given)");
+    command.text("--warm-start", start, "MODEL",
+                 "Go on from this model, with the options that it chose");
     command.seed(seed);
     command->add_flag("--quiet", quiet, "Print no progress and no summary");
   }
@@ -86,13 +90,22 @@ relational::FitReport train(relational::Model& model, const relational::Data& da
                           .threads = given.threads,
                           .holdout = given.holdout != "none",
                           .max_iterations = given.max_iterations,
-                          .progress = progress});
+                          .progress = progress,
+                          .warm_start = !given.start.empty()});
 }
 
 void FactorizeCommand::run() const {
-  relational::Model learned(
-      {rank, private_rank, chosen<relational::Method>("--method", relational::method_names, method),
-       chosen<relational::Core>("--core", relational::core_names, core), ridge});
+  const relational::ModelOptions wanted{
+      rank,
+      private_rank,
+      chosen<relational::Method>("--method", relational::method_names, method),
+      chosen<relational::Core>("--core", relational::core_names, core),
+      ridge,
+      choices.empty() ? std::nullopt : std::optional(choices == "yes")};
+  require(start.empty() || wanted == relational::ModelOptions{},
+          "--warm-start keeps the model's method, core, ranks, ridge and choices: leave those out");
+  relational::Model learned =
+      start.empty() ? relational::Model(wanted) : io::load_relational_model(start);
   std::vector<std::string> inputs{files.triples.path};
   for (const RelationFile& file : files.relation_files()) inputs.push_back(file.path);
   check_output(model, inputs);
@@ -109,7 +122,7 @@ void FactorizeCommand::run() const {
 void add_factorize(CLI::App& program) {
   add_command<FactorizeCommand>(program, "factorize",
                                 "Learn embeddings from links or ratings, with no features",
-                                "--relation user:film=ratings.csv --model films.json");
+                                "--relation user:film=ratings.csv --model films.npz");
 }
 
 }  // namespace sca::cli

@@ -20,6 +20,7 @@ struct QueryCommand : CommonOptions {
   std::string query, query_file;
   std::optional<double> min_probability;
   std::optional<std::int64_t> max_steps;
+  bool only_new = false;
 
   void declare(const Command& command) {
     command->get_option("--model")->required(false)->description(
@@ -29,6 +30,7 @@ struct QueryCommand : CommonOptions {
         ->excludes(command.text("--query-file", query_file, "FILE", "The same, in a file"));
     command.number("--min-probability", min_probability, "P",
                    "1 gives known answers only (default: 0.5, or 0 with a LIMIT)");
+    command->add_flag("--only-new", only_new, "Leave out the answers that are known");
     command.whole("--max-steps", max_steps, std::int64_t{1},
                   "Refuse a longer search (default: " +
                       std::to_string(relational::AnswerOptions().max_steps) + ")");
@@ -82,7 +84,7 @@ void QueryCommand::run() const {
   if (!model.empty()) loaded = io::load_relational_model(model);
   const auto graph = loaded ? relational::Graph(*loaded, known) : relational::Graph(known);
 
-  relational::AnswerOptions options{min_probability};
+  relational::AnswerOptions options{.min_probability = min_probability, .only_new = only_new};
   options.max_steps = max_steps.value_or(options.max_steps);
   const relational::Answers answers = graph.answer(asked, options);
   for (const std::string& term : answers.unknown) {
@@ -96,7 +98,7 @@ void QueryCommand::run() const {
 void add_query(CLI::App& program) {
   add_command<QueryCommand>(
       program, "query", "Answer SPARQL, the most probable first: variables,probability,known",
-      "--model graph.json --triples graph.tsv --query 'SELECT ?x { :alga :isa ?x } LIMIT 5'");
+      "--model graph.npz --triples graph.tsv --query 'SELECT ?x { :alga :isa ?x } LIMIT 5'");
 }
 
 }  // namespace sca::cli

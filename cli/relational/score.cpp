@@ -33,18 +33,10 @@ class Answers {
     const relational::Schema& schema = model_.schema();
     const int r = schema.relation(relation);
     if (!queries_.schema().relation_names().find(relation)) {
-      queries_.add_relation(relation, types_of(r));
+      queries_.add_relation(relation, schema.types_of(r));
     }
     queries_.add(relation, ids);
     order_.push_back(queries_.schema().relation(relation));
-  }
-
-  relational::Ids types_of(int r) const {
-    relational::Ids names;
-    for (const int type : model_.schema().relations()[r].types) {
-      names.emplace_back(model_.schema().type_names()[type]);
-    }
-    return names;
   }
 
   /// Calls visit(relation, ids, prediction) on each query.
@@ -79,7 +71,7 @@ void ScoreCommand::run() const {
   Answers answers(loaded);
   std::size_t width = 2;
   for (const RelationFile& file : files) {
-    require(answers.types_of(loaded.schema().relation(file.name)) == file.type_names(),
+    require(loaded.schema().types_of(loaded.schema().relation(file.name)) == file.type_names(),
             "the model's relation \"", file.name, "\" is on other types");
     width = std::max(width, file.types.size());
   }
@@ -112,7 +104,7 @@ void ScoreCommand::run() const {
 void add_score(CLI::App& program) {
   add_command<ScoreCommand>(program, "score",
                             "Predict cells from a factorization: ids,unseen,prediction",
-                            "--model films.json --relation user:film=queries.csv");
+                            "--model films.npz --relation user:film=queries.csv");
 }
 
 }  // namespace sca::cli

@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "relational/test_cells.hpp"
 #include "shared/output.hpp"
 #include "similarity/test_pairs.hpp"
 
@@ -7,10 +8,12 @@ namespace {
 
 struct EvaluateCommand : CommonOptions {
   EvidenceFiles files;
+  TestCells cells;
   std::uint64_t seed = 0;
 
   void declare(const Command& command) {
     files.declare(command);
+    cells.declare(command);
     command.seed(seed);
   }
 
@@ -18,6 +21,7 @@ struct EvaluateCommand : CommonOptions {
 };
 
 void EvaluateCommand::run() const {
+  if (cells) return cells.evaluate(*this);
   const auto loaded = LoadedModel::load(model, threads);
   const io::ItemTable items = files.read_items(*loaded, threads);
   const Pairs pairs = test_pairs(files, items, files.read_evidence(items), seed).pairs;

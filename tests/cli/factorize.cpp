@@ -1,4 +1,6 @@
 #include <cmath>
+#include <format>
+#include <span>
 #include <string>
 
 #include "cli/program.hpp"
@@ -40,6 +42,47 @@ TEST_CASE("factorize and score complete ratings") {
   CHECK(has(sparse.err, "Only in user:film: 1 factor."));
   films.sca("factorize --relation user:film=ratings.csv --method als");
   films.check_refused("score --model model --variance --relation user:film=queries.csv", "vb or");
+}
+
+TEST_CASE("recommend, similar, embeddings and evaluate serve a model of ratings") {
+  const Project project;
+  // Users rate two thirds of the films of their own taste, out of three. The rest is the test.
+  std::string train = "user,film,stars\n", test = train;
+  for (int k = 0; k < 30 * 12; ++k) {
+    const int user = k / 12, film = k % 12 * 3 + user % 3;
+    ((user / 3 + k) % 3 > 0 ? train : test) += std::format("u{},{},{}\n", user, film, 4 + film % 2);
+  }
+  project.write("train.csv", train);
+  project.write("test.csv", test);
+  project.write("later.csv", train + "new,1,5\nnew,4,4\nnew,7,5\n");
+  const std::string known = " --relation user:film=train.csv";
+  project.sca("factorize" + known);
+  const auto rows = project.sca("recommend --top 4" + known).rows();
+  REQUIRE(rows.size() == 1 + 30 * 4);
+  CHECK(rows[0] == Cells{"query", "rank", "item", "score"});
+  for (const Cells& row : std::span(rows).subspan(1)) CHECK(has(test, row[0] + ',' + row[2] + ','));
+
+  const auto measures = project.sca("evaluate --top 4 --test test.csv" + known).rows();
+  CHECK(measures.at(0) == Cells{"measure", "value", "baseline"});
+  CHECK((measures.at(1)[0] == "rmse" && std::stod(measures[1][1]) < std::stod(measures[1][2]) / 2));
+  CHECK((measures.at(3)[0] == "ndcg_at_4" && measures[3][1] == "1" &&
+         std::stod(measures[3][2]) < 0.5));
+  CHECK(std::stoi(project.sca("similar --for 4").rows().at(1).at(2)) % 3 == 1);
+  CHECK(project.sca("embeddings --type user").rows().size() == 31);
+  CHECK(project.sca("recommend --reverse --for 4 --top 2" + known)
+            .rows()
+            .at(2)
+            .at(2)
+            .starts_with('u'));
+
+  const std::string later = " --relation user:film=later.csv";
+  const int offered =
+      std::stoi(project.sca("recommend --for new --top 1" + later).rows().at(1).at(2));
+  CHECK((offered % 3 == 1 && offered > 7));
+  project.check_refused("similar --model model --type user --for new", "no user \"new\"");
+  project.sca("factorize --warm-start model" + later);
+  CHECK(project.sca("similar --type user --for new").rows().size() == 11);
+  project.check_refused("evaluate --model model" + known, "--test FILE");
 }
 
 TEST_CASE("factorize couples triples with a relation, and score keeps the queries' order") {
@@ -95,6 +138,10 @@ TEST_CASE("query finds known answers, and then one that was left out") {
   CHECK((rows[10][0] == "0" && std::stod(rows[10][1]) < 1 && rows[10][2] == "0"));
   CHECK(films.sca("query --min-probability 1" + graph + known).rows().size() == 10);
   CHECK(films.attempt("query" + graph + known).rows().size() == 10);
+
+  CHECK(films.sca("query --only-new" + graph + known).rows() == std::vector{rows[0], rows[10]});
+  CHECK(films.sca("recommend --for 0 --from knows --top 1" + graph).rows().at(1).at(3) == "0");
+  CHECK(films.sca("recommend --top 1" + graph).rows().size() == 41);
 
   films.write("ask.rq", "ASK {\n  :0 :knows :0\n}\n");
   CHECK(films.sca("query --query-file ask.rq" + graph).rows().at(1) ==

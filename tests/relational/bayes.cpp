@@ -174,7 +174,7 @@ TEST_CASE("the default is Bayesian where cells are missing, unless an option ask
   CHECK(method({}, {.rank = 2}) == Method::gibbs);
   CHECK(method({Loss::bernoulli}, {}) == Method::gibbs);
   CHECK(method({Loss::poisson}, {}) == Method::vb);
-  CHECK(method(links, {}) == Method::lbfgs);
+  CHECK(method(links, {}) == Method::implicit);
   CHECK(method({}, {.ridge = 1}) == Method::als);
   CHECK(method({.weight = 3}, {}) == Method::als);
   y(0) = 99;

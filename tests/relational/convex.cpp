@@ -300,7 +300,7 @@ TEST_CASE("a symmetric relation is held out in whole pairs") {
   const Factors shape(data.schema(), {.rank = 1, .core = Core::identity});
   const std::vector<Cells> cells = merged_cells(data);
   const detail::HeldCells holdout(
-      shape, cells, detail::HeldCells::draw(shape, cells, false, random), false, random);
+      shape, cells, detail::draw_held(data.schema().relations(), cells, 1e5, random), random);
   const Cells& rest = holdout.training()[0];
   MatrixXd held = MatrixXd::Zero(40, 40);
   for (Index e = 0; e < rest.size(); ++e) held(rest[e][0], rest[e][1]) = rest.weights[e] == 0;

@@ -78,6 +78,27 @@ TEST_CASE("sweeps end where the gradient is zero, on cycles, cores and tensors")
   for (const Dense& block : gradient.blocks) CHECK(block.norm() < 0.05);
 }
 
+TEST_CASE("RESCAL's own updates report the objective truly, and end where its gradient is zero") {
+  Random random(0);
+  Data data;
+  for (const char* name : {"p", "q"}) {
+    data.add_relation(name, {"e", "e"}, {.unlisted = Unlisted::zero, .biases = false});
+    for (int k = 0; k < 64; ++k) {
+      if (random.below(3) == 0) data.add(name, {id(k / 8), id(k % 8)}, 1 + random.uniform());
+    }
+  }
+  Model model({.rank = GENERATE(3, 10), .method = Method::als, .ridge = 0.5});
+  const auto history = model.fit(data, {.holdout = false, .max_iterations = 500}).history;
+  CHECK(std::is_sorted(history.rbegin(), history.rend()));
+  Factors gradient = model.factors();
+  gradient.set_zero();
+  CHECK(near(detail::objective({merged_cells(data), 0.5}, model.factors(), &gradient),
+             history.back(), 1e-4));
+  for (const Dense& block : {gradient.blocks[0], gradient.core(0), gradient.core(1)})
+    CHECK(block.norm() < 0.05);
+  CHECK(model.embeddings("e").norm() > 1);
+}
+
 TEST_CASE("the defaults complete a noisy matrix, whatever its scale") {
   Random random(0);
   const double scale = GENERATE(1e-3, 1e4);

@@ -82,6 +82,10 @@ struct World {
       for (const Row& triple : std::set(triples.begin(), triples.end())) {
         product *= probabilities.contains(triple) ? probabilities.at(triple) : 0;
       }
+      const auto holds = [&](const Filter& f) {
+        return (value(f.left) == value(f.right)) == f.equal;
+      };
+      if (!std::ranges::all_of(query.filters, holds)) continue;
       if (product == 0 || !seen.insert(triples).second) continue;
       Row row;
       for (const std::string& name : query.select) row.push_back(value({name, true}));
@@ -111,6 +115,13 @@ struct World {
                                 draw(random.below(5) == 0, given[1]),
                                 draw(random.below(4) > 0, given[2])});
     }
+    const auto any = [&] {
+      return query.patterns[random.below(std::ssize(query.patterns))][random.below(3)];
+    };
+    if (random.below(3) == 0)
+      query.filters.push_back(
+          {any(), random.below(4) > 0 ? any() : Term{"nothing"}, random.below(3) == 0});
+    if (random.below(4) == 0) query.offset = random.below(4);
     return query;
   }
 };
@@ -126,19 +137,26 @@ TEST_CASE("values from 0 to 1 are probabilities, whatever loss a reader guessed"
 TEST_CASE("a graph's answers are the most probable of all, by brute force") {
   sca::Random random(0);
   int known = 0, predicted = 0;
-  for (int trial = 0; trial < 500; ++trial) {
+  for (int trial = 0; trial < 1000; ++trial) {
     CAPTURE(trial);
     const World world(random);
     const GraphQuery query = world.random_query(random);
     const std::optional<double> floors[] = {{}, {}, 0, 0.1, 1};
     const std::optional<double> floor = floors[random.below(5)];
     std::multimap<Row, double> all = world.every_answer(query);
+    const bool only_new = random.below(4) == 0;
+    for (const auto& [row, probability] : std::multimap(all)) {
+      if (only_new && probability == 1) all.erase(row);
+    }
     std::multiset<double, std::greater<>> best;
     for (const auto& [row, probability] : all) {
       if (probability >= floor.value_or(query.limit ? 0 : 0.5)) best.insert(probability);
     }
 
-    const Answers answers = Graph(world.model, world.data).answer(query, {floor});
+    best.erase(best.begin(), std::next(best.begin(), std::min(query.offset, best.size())));
+
+    const Answers answers = Graph(world.model, world.data)
+                                .answer(query, {.min_probability = floor, .only_new = only_new});
     REQUIRE(answers.rows.size() == std::min(best.size(), query.limit.value_or(best.size())));
     auto expected = best.begin();
     for (const Answer& answer : answers.rows) {
@@ -176,7 +194,7 @@ TEST_CASE("a graph passes off no score as a probability") {
   CHECK(graph.answer(by("?p"), {1}).rows.size() == 2);
 
   const Model ranks = random_model(data, random, Method::softmax);
-  CHECK_ERROR(Graph(ranks, data).answer(by("knows")), "a softmax model only ranks");
+  CHECK_ERROR(Graph(ranks, data).answer(by("knows")), "gave no probabilities");
   CHECK(Graph(ranks, data).answer(by("knows"), {1}).rows.size() == 1);
 }
 

@@ -10,25 +10,6 @@ inline auto every_method() {
       {Method::als, Method::em, Method::lbfgs, Method::sgd, Method::softmax});
 }
 
-/// One user, and items 0, 1, ... with these scores.
-inline Model with_scores(const std::vector<float>& scores) {
-  Data data;
-  data.add_relation("y", {"user", "item"});
-  for (Index i = 0; i < std::ssize(scores); ++i) data.add("y", {"u", id(i)});
-  const ModelOptions chosen{.rank = 1, .method = Method::als, .core = Core::identity};
-  Factors factors(data.schema(), chosen);
-  factors.blocks[0](0) = 1;
-  for (Index i = 0; i < std::ssize(scores); ++i) factors.blocks[1](i, 0) = scores[i];
-  return {data.schema(), chosen, factors};
-}
-
-inline Data liked(const Ids& items) {
-  Data data;
-  data.add_relation("y", {"user", "item"});
-  for (const std::string_view item : items) data.add("y", {"u", item});
-  return data;
-}
-
 TEST_CASE("factors stay finite at a rank past the size, and under a huge ridge") {
   const Method method = GENERATE(every_method());
   const RelationOptions kind{.unlisted = GENERATE(Unlisted::missing, Unlisted::zero)};

@@ -51,9 +51,13 @@ inline MatrixXd random_mask(Index rows, Index columns, double share, Random& ran
 }
 
 inline MatrixXd predicted(const Model& model, Index rows, Index columns, const char* name = "y") {
+  // A number's score is its value before that is held to the scale.
+  const bool numbers =
+      model.schema().relations()[model.schema().relation(name)].loss == Loss::gaussian;
   MatrixXd result(rows, columns);
   for (Index k = 0; k < result.size(); ++k) {
-    result(k) = model.predict(name, {id(k % rows), id(k / rows)}).value;
+    const Prediction found = model.predict(name, {id(k % rows), id(k / rows)});
+    result(k) = numbers ? found.score : found.value;
   }
   return result;
 }
@@ -116,6 +120,25 @@ inline Factors random_factors(const Data& data, Core core) {
       block(k) = 0.6 * random.normal() * mask(k % mask.size());
   }
   return factors;
+}
+
+/// One user, and items 0, 1, ... with these scores.
+inline Model with_scores(const std::vector<float>& scores) {
+  Data data;
+  data.add_relation("y", {"user", "item"});
+  for (Index i = 0; i < std::ssize(scores); ++i) data.add("y", {"u", id(i)});
+  const ModelOptions chosen{.rank = 1, .method = Method::als, .core = Core::identity};
+  Factors factors(data.schema(), chosen);
+  factors.blocks[0](0) = 1;
+  for (Index i = 0; i < std::ssize(scores); ++i) factors.blocks[1](i, 0) = scores[i];
+  return {data.schema(), chosen, factors};
+}
+
+inline Data liked(const Ids& items) {
+  Data data;
+  data.add_relation("y", {"user", "item"});
+  for (const std::string_view item : items) data.add("y", {"u", item});
+  return data;
 }
 
 inline bool same_bits(const Model& a, const Model& b) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -40,14 +41,20 @@ class Graph {
       for (const auto& pattern : plan.patterns) predicted_->check(plan.slots[pattern[1]]);
     }
 
-    detail::BestRows best(limit, query.distinct);
+    detail::BestRows best(limit + std::min(query.offset, no_limit - limit), query.distinct);
+    if (options.only_new) {
+      detail::BestRows known(no_limit, true);
+      detail::JoinSearch(plan, listed_, known, options.max_steps).find_known();
+      for (const auto& [negated, row] : known.rows()) best.exclude(row);
+    }
     detail::JoinSearch search(std::move(plan), listed_, best, options.max_steps);
     search.find_known();
     if (floor < 1 && (predicted_ || lists_fractions_)) {
       search.find_uncertain(predicted_ ? &*predicted_ : nullptr, floor);
     }
     answers.rows.reserve(best.rows().size());
-    for (const auto& [negated, row] : best.rows()) {
+    for (const auto& [negated, row] :
+         best.rows() | std::views::drop(std::min(query.offset, best.rows().size()))) {
       answers.rows.push_back({{}, -negated, negated == -1});
       for (const std::int32_t term : row) answers.rows.back().terms.push_back(terms_[term]);
     }
@@ -122,6 +129,19 @@ class Graph {
       detail::require(plan.selected.back() < std::ssize(named), '?', name,
                       " is selected, but is in no pattern");
     }
+    const int in_patterns = static_cast<int>(named.size());
+    const auto side = [&](const Term& term) {
+      const int slot = slot_of(term);
+      detail::require(!term.variable || slot < in_patterns, '?', term.text,
+                      " is in a FILTER, but in no pattern");
+      if (slot < std::ssize(named)) return slot;
+      named.push_back(term);
+      // A term that the graph lacks equals only itself.
+      plan.slots.push_back(terms_.find(term.text).value_or(terms_.size() + slot));
+      return slot;
+    };
+    for (const auto& [left, right, equal] : query.filters)
+      plan.filters.push_back({side(left), side(right), equal});
     return plan;
   }
 

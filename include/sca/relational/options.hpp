@@ -10,14 +10,15 @@
 namespace sca::relational {
 
 enum class Method {
-  als,      ///< Alternating least squares. Other losses are bounded by parabolas.
-  em,       ///< The same, with missing cells filled in by their present scores.
-  lbfgs,    ///< The exact loss. Bernoulli and Poisson zeros are all visited.
-  sgd,      ///< Minibatches, with unlisted zeros sampled.
-  softmax,  ///< Minibatches of links, each ranked against its rivals. Scores only rank.
-  convex,   ///< Trace norms in place of a rank, solved with a certificate.
-  vb,       ///< Variational Bayes. It finds the rank, and which columns are shared.
-  gibbs,    ///< Gibbs sampling. It averages the predictions of many draws.
+  als,       ///< Alternating least squares. Other losses are bounded by parabolas.
+  em,        ///< The same, with missing cells filled in by their present scores.
+  lbfgs,     ///< The exact loss. Bernoulli and Poisson zeros are all visited.
+  sgd,       ///< Minibatches, with unlisted zeros sampled.
+  softmax,   ///< Minibatches of links, each ranked against its rivals. The default for graphs.
+  convex,    ///< Trace norms in place of a rank, solved with a certificate.
+  vb,        ///< Variational Bayes. It finds the rank, and which columns are shared.
+  gibbs,     ///< Gibbs sampling. It averages the predictions of many draws.
+  implicit,  ///< Weighted least squares on who chose what. The default for recommending.
 };
 
 /// The matrix C in the score u'Cv, which tells relations on the same types apart.
@@ -30,8 +31,8 @@ enum class Core {
 
 inline constexpr std::string_view loss_names[] = {"gaussian", "bernoulli", "poisson"};
 inline constexpr std::string_view unlisted_names[] = {"missing", "zero"};
-inline constexpr std::string_view method_names[] = {"als",     "em",     "lbfgs", "sgd",
-                                                    "softmax", "convex", "vb",    "gibbs"};
+inline constexpr std::string_view method_names[] = {"als",    "em", "lbfgs", "sgd",     "softmax",
+                                                    "convex", "vb", "gibbs", "implicit"};
 inline constexpr std::string_view core_names[] = {"identity", "diagonal", "complex", "full"};
 
 /// What kind of model to fit. Fitting chooses whatever is left unset.
@@ -42,6 +43,9 @@ struct ModelOptions {
   /// For each matrix that relates a type to itself, or has the same two types as another.
   std::optional<Core> core{};
   std::optional<double> ridge{};
+  /// Whether rankings of ratings or counts also learn from which cells are listed at all. By
+  /// default they do if `method` is unset.
+  std::optional<bool> choices{};
 
   friend bool operator==(const ModelOptions&, const ModelOptions&) = default;
 };
@@ -53,6 +57,7 @@ struct FitOptions {
   Data validation{};    ///< Replaces the holdout. It is never trained on.
   std::optional<int> max_iterations{};  ///< Sweeps, steps or epochs, for each ridge that is tried.
   ProgressCallback progress{};
+  bool warm_start = false;  ///< Go on from the model as it is, with the options that it chose.
 };
 
 namespace detail {
@@ -78,6 +83,10 @@ inline void check(const ModelOptions& options) {
   require((options.method != Method::als && options.method != Method::em) ||
               (options.core != Core::diagonal && options.core != Core::complex),
           "als and em fit no diagonal or complex core: use lbfgs or sgd");
+  require(
+      options.method != Method::implicit ||
+          (options.private_rank == 0 && options.core.value_or(Core::identity) == Core::identity),
+      "implicit fits no core and no private columns: use softmax or als");
   if (!is_bayesian(options.method)) return;
   require(ridge == 0 && options.private_rank == 0,
           "vb and gibbs learn the ridge and which columns are private: leave both unset");

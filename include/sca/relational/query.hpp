@@ -21,6 +21,12 @@ struct Term {
 /// Subject, predicate and object.
 using TriplePattern = std::array<Term, 3>;
 
+/// Keeps the matches in which two terms are the same term, or are not.
+struct Filter {
+  Term left, right;
+  bool equal = true;
+};
+
 /// Asks for the values of the variables that make all the patterns hold. io::parse_sparql makes
 /// one from text.
 struct GraphQuery {
@@ -31,6 +37,8 @@ struct GraphQuery {
   bool distinct = false;
   std::optional<std::size_t> limit{};
   bool ask = false;  ///< Only the most probable answer is sought.
+  std::vector<Filter> filters{};
+  std::size_t offset = 0;  ///< This many of the best answers are skipped.
 };
 
 struct AnswerOptions {
@@ -38,6 +46,7 @@ struct AnswerOptions {
   std::optional<double> min_probability{};
   /// A triple that is read or predicted is one step, and a look-up or an answer is ten.
   std::int64_t max_steps = 20'000'000;
+  bool only_new = false;  ///< Leaves out each row that known triples alone would give.
 };
 
 struct Answer {

@@ -16,7 +16,7 @@ namespace sca::relational {
 struct TriedRidge {
   double ridge = 0;
   int iterations = 0;
-  double validation_loss = 0;  ///< The mean loss, or for softmax 1 - the mean reciprocal rank.
+  double validation_loss = 0;  ///< The mean loss, or 1 less softmax's MRR or implicit's NDCG.
 };
 
 /// A column of the embeddings, and the relations that share it. If there is one, it is private.
@@ -31,6 +31,7 @@ struct FitReport {
   /// After each iteration of the last run: loss plus penalty, vb's bound, or the loss of a draw.
   std::vector<double> history{};
   std::vector<TriedRidge> candidates{};
+  bool ridge_at_limit = false;  ///< Whether the search gave up while the loss was still falling.
   std::optional<double> validation_loss{};   ///< The least among the candidates.
   std::optional<Certificate> certificate{};  ///< From the convex method.
   std::vector<Factor> factors{};             ///< From vb.
@@ -70,9 +71,15 @@ inline std::ostream& operator<<(std::ostream& out, const FitReport& report) {
     out << "Nothing was held out, so nothing was validated.\n";
   } else if (method == Method::softmax) {
     out << "On held-out links: mean reciprocal rank " << 1 - *report.validation_loss << ".\n";
+  } else if (method == Method::implicit) {
+    out << "On held-out links: NDCG " << 1 - *report.validation_loss << ".\n";
   } else {
     out << "On held-out cells: mean loss " << *report.validation_loss << ".\n";
   }
+  if (report.ridge_at_limit) {
+    out << "The search for a ridge reached its limit while the held-out loss was still falling.\n";
+  }
+  if (chosen.choices == true) out << "Rankings also learned from which cells are listed.\n";
   detail::print_sharing(out, report.factors);
   if (report.certificate) out << *report.certificate;
   if (method == Method::gibbs && report.stop != StopReason::cancelled) {

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -29,15 +29,22 @@ using Ids = std::vector<std::string_view>;
 class Names {
  public:
   std::int32_t add(std::string_view name) {
-    if (const auto known = find(name)) return *known;
-    positions_.emplace(name, size());
+    if (2 * names_.size() >= slots_.size()) reserve(names_.size());
+    std::int32_t& position = slots_[slot_of(name)];
+    if (position != detail::unseen) return position;
     names_.emplace_back(name);
-    return size() - 1;
+    return position = size() - 1;
   }
 
   std::optional<std::int32_t> find(std::string_view name) const {
-    const auto found = positions_.find(name);
-    return found == positions_.end() ? std::nullopt : std::optional(found->second);
+    const std::int32_t position = slots_.empty() ? detail::unseen : slots_[slot_of(name)];
+    return position == detail::unseen ? std::nullopt : std::optional(position);
+  }
+
+  void reserve(std::size_t count) {
+    if (2 * count < slots_.size()) return;
+    slots_.assign(std::bit_ceil(2 * count + 2), detail::unseen);
+    for (std::int32_t k = 0; k < size(); ++k) slots_[slot_of(names_[k])] = k;
   }
 
   std::int32_t size() const { return static_cast<std::int32_t>(names_.size()); }
@@ -46,12 +53,17 @@ class Names {
   auto end() const { return names_.end(); }
 
  private:
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
+  /// The slot that holds this name's position, or the free one that would.
+  std::size_t slot_of(std::string_view name) const {
+    for (std::size_t slot = std::hash<std::string_view>()(name);; ++slot) {
+      slot &= slots_.size() - 1;
+      if (slots_[slot] == detail::unseen || names_[slots_[slot]] == name) return slot;
+    }
+  }
 
   std::vector<std::string> names_;
-  std::unordered_map<std::string, std::int32_t, Hash, std::equal_to<>> positions_;
+  /// An open hash table, at most half full. A node for each name would make loading a model slow.
+  std::vector<std::int32_t> slots_;
 };
 
 enum class Loss {
@@ -77,6 +89,8 @@ struct Relation : RelationOptions {
   std::vector<int> types;  ///< One for each mode. A type may come more than once.
 
   int arity() const { return static_cast<int>(types.size()); }
+
+  bool is_links() const { return loss == Loss::bernoulli && unlisted == Unlisted::zero; }
 
   bool repeats_a_type() const {
     return std::ranges::any_of(types,
@@ -109,6 +123,7 @@ class Schema {
     return type;
   }
 
+  void reserve(int type, std::size_t entities) { ids_.at(type).reserve(entities); }
   std::int32_t add_entity(int type, std::string_view id) { return ids_.at(type).add(id); }
 
   const Names& type_names() const { return type_names_; }
@@ -126,6 +141,13 @@ class Schema {
     const auto found = relation_names_.find(name);
     detail::require(found.has_value(), "there is no relation \"", name, '"');
     return *found;
+  }
+
+  /// The names of a relation's types.
+  std::vector<std::string_view> types_of(int relation) const {
+    std::vector<std::string_view> names;
+    for (const int type : relations_[relation].types) names.emplace_back(type_names_[type]);
+    return names;
   }
 
   void check_arity(int relation, std::size_t count) const {

@@ -55,11 +55,14 @@ TEST_CASE("RESCAL reaches its published area on Kinships") {
   CHECK(trapezoid_area(folds.test(0, model, true)) >= 0.95);
 }
 
-TEST_CASE("filtered MRR on the standard split of UMLS") {
+TEST_CASE("the default ranks UMLS's standard split well, with probabilities that hold") {
   const Path folder = data_folder("umls");
   if (folder.empty()) return;
-  const ModelOptions options{.method = Method::softmax, .ridge = 0.01};
-  CHECK(rank_standard_split(folder, options, {.threads = 1}).first.mean_reciprocal() >= 0.93);
+  const StandardSplit split(folder);
+  Model model;
+  model.fit(split.train, {.threads = 1});
+  CHECK(split.rank(model).mean_reciprocal() >= 0.95);
+  CHECK(split.among_hardest_rivals(model).calibration_error() < 0.05);
 }
 
 }  // namespace protocols

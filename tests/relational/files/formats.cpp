@@ -1,5 +1,5 @@
 #include "io/scratch.hpp"
-#include "relational/problems.hpp"
+#include "relational/cinema.hpp"
 #include "sca/io/relational_file.hpp"
 #include "sca/io/relations.hpp"
 
@@ -66,15 +66,23 @@ TEST_CASE("a saved factorization gives the same bits, and a damaged one an error
     return sca::io::detail::parse_relational({"model", bytes});
   };
   const auto changed = [&](const std::string& from, const std::string& to) {
-    return load(std::string(text).replace(text.find(from), from.size(), to));
+    sca::io::detail::ArrayReader arrays(folder / "model");
+    std::string json = arrays.text("model.json");
+    return sca::io::detail::read_relational(
+        {"model", json.replace(json.find(from), from.size(), to)},
+        [&](const auto& root) { return sca::io::detail::ModelReader(root, arrays).model(); });
   };
+  CHECK(same_bits(model, load(text)));
   CHECK_ERROR(load(text.substr(0, text.size() / 2)), "cut short");
+  std::string flipped = text;
+  flipped[text.find("embeddings_0.npy") + 200] ^= 1;
+  CHECK_ERROR(load(flipped), "embeddings_0 fails its checksum");
   CHECK_ERROR(load("{\"format\": \"sca-model\"}"), "not a relational model");
-  CHECK_ERROR(changed("\"version\": 2", "\"version\": 3"),
-              "version 3, but this sca reads up to version 2");
-  CHECK_ERROR(changed("\"rank\": 2", "\"rank\": 4000"), "must have 4010");
-  CHECK_ERROR(changed("\"1\",", "\"0\","), "distinct");
-  CHECK_ERROR(changed("\"mean\"", "\"other\""), "mean is missing");
+  CHECK_ERROR(changed("\"version\": 3", "\"version\": 4"),
+              "version 4, but this sca reads up to version 3");
+  CHECK_ERROR(changed("\"rank\": 2", "\"rank\": 4000"), "by 4010 numbers");
+  CHECK_ERROR(changed("\"count\": 7", "\"count\": 2000000000"), "id_ends_0 must have");
+  CHECK_ERROR(changed("\"loop\"", "\"other\""), "loop is missing");
   CHECK_ERROR(sca::io::save_relational_model(folder / "model", Model()), "not fitted");
 }
 
@@ -90,10 +98,41 @@ TEST_CASE("a saved Bayesian model keeps its variances") {
     CHECK(loaded.predict("4", cell).value == model.predict("4", cell).value);
     CHECK(loaded.predict("4", cell).variance == model.predict("4", cell).variance.value());
   }
-  const std::string noise = "\"noise\": [";
-  CHECK_ERROR(sca::io::detail::parse_relational(
-                  {"model", std::string(text).insert(text.find(noise) + noise.size(), "-")}),
-              "noise must be 0 or more");
+}
+
+TEST_CASE("a saved model ranks and folds in as it did") {
+  const int kind = GENERATE(0, 1, 2);
+  Data data = Cinema::data(kind == 0 ? RelationOptions{} : links);
+  data.add_relation("genre", {"film", "genre"}, links);
+  for (Index film = 4; film < Cinema::films; ++film) data.add("genre", {id(film), id(film % 4)});
+  Model model({.rank = 4, .method = kind == 2 ? std::optional(Method::softmax) : std::nullopt});
+  model.fit(data);
+  const std::string text = sca::io::detail::write_relational(model);
+  const Model loaded = sca::io::detail::parse_relational({"model", text});
+  CHECK(sca::io::detail::write_relational(loaded) == text);
+  CHECK(loaded.chosen() == model.chosen());
+  data.add("y", {"new", "5"});
+  data.add("genre", {"late", "2"});
+  const auto all_of = [](const Completion& c) { return std::tuple(c.id, c.score, c.value); };
+  for (const OpenIds& query :
+       {OpenIds{"3", open_id}, {"new", open_id}, {"nobody", open_id}, {open_id, "late"}}) {
+    CHECK(std::ranges::equal(Ranker(model, data).top("y", query, 9),
+                             Ranker(loaded, data).top("y", query, 9), {}, all_of, all_of));
+  }
+}
+
+TEST_CASE(
+    "factorizations of format version 2 still give their predictions, also when saved again") {
+  const auto load = [again = GENERATE(false, true)](const std::string& name) {
+    const Model model = sca::io::load_relational_model(SCA_TEST_DIR "/io/fixtures/" + name);
+    return again
+               ? sca::io::detail::parse_relational({name, sca::io::detail::write_relational(model)})
+               : model;
+  };
+  const Model sampled = load("relational_v2_gibbs.json");
+  CHECK(near(sampled.predict("rates", {"b", "y"}).value, 1.7084363, 1e-6));
+  CHECK(near(*sampled.predict("rates", {"new", "x"}).variance, 1.8595961, 1e-6));
+  CHECK(near(load("relational_v2_softmax.json").predict("q", {"c", "a"}).value, 2.4866366, 1e-6));
 }
 
 TEST_CASE("a factorization of format version 1 still gives its predictions") {

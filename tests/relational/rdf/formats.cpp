@@ -26,8 +26,16 @@ TEST_CASE("SPARQL is read as it is typed") {
   CHECK((query.distinct && query.limit == 10U && !query.ask));
   CHECK(parse_sparql("ask where {}").ask);
   CHECK(parse_sparql("ASK {} LIMIT 99999999999999999999999").limit > 1'000'000U);
+  const auto paged = parse_sparql(
+      "SELECT * { FILTER(?a!=?b && :c = ?a) ?a :p ?b FILTER (?b = 'x'). ?b :p ?a } OFFSET 3 LIMIT "
+      "2");
+  CHECK((paged.offset == 3 && paged.limit == 2U && paged.patterns.size() == 2));
+  REQUIRE(paged.filters.size() == 3);
+  CHECK((!paged.filters[0].equal && paged.filters[1].equal && paged.filters[1].left.text == "c"));
 
   const Case cases[] = {
+      {"BASE <http://a/b/c> PREFIX x: <d#> ASK { <../e> x:p <urn:f> }",
+       "http://a/e http://a/b/d#p urn:f |"},
       {"ASK { :00260881 :co-occurs_with <New York>. }", "00260881 co-occurs_with New York |"},
       {"PREFIX : <x#> PREFIX a: <y/> ASK { :s a:p.q a:\\(%20. }", "x#s y/p.q y/(%20 |"},
       {"ASK { ?s :p ?a, ?b ;; :q ?c ; . }", "?s p ?a |?s p ?b |?s q ?c |"},
@@ -44,12 +52,12 @@ TEST_CASE("SPARQL is read as it is typed") {
 
 TEST_CASE("SPARQL that is not supported is refused by name, and an error has its place") {
   const Case cases[] = {
-      {"ASK { ?s ?p ?o\n  filter(?o > 1) }", "query, line 2, column 3: FILTER is not supported"},
+      {"ASK { ?s ?p ?o\n  filter(?o > 1) }", "query, line 2, column 13: expected a FILTER like"},
       {"ASK { ?s ?p ?o ; OPTIONAL { ?o ?p ?s } }", "OPTIONAL is not"},
       {"ASK { { ?s :p ?o } UNION { ?s :q ?o } }", "UNION or a subquery, is not"},
       {"ASK { SELECT * { ?s ?p ?o } }", "a subquery is not"},
       {"SELECT * { ?s ?p ?o } order by ?s", "ORDER BY is not"},
-      {"SELECT * { ?s ?p ?o } LIMIT 1 OFFSET 1", "OFFSET is not"},
+      {"ASK { ?s ?p ?o FILTER regex(?o, 'a') }", "only = and != are supported"},
       {"SELECT * FROM <g> { ?s ?p ?o }", "FROM is not"},
       {"SELECT ?s (COUNT(*) AS ?n) { ?s ?p ?o }", "aggregate"},
       {"CONSTRUCT { ?s ?p ?o } { ?s ?p ?o }", "CONSTRUCT is not"},

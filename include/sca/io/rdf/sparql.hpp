@@ -1,5 +1,7 @@
 #pragma once
 
+#include <serd/serd.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
@@ -40,6 +42,20 @@ inline std::string unescaped(std::string_view text) {
   return result;
 }
 
+/// By RFC 3986. With no base, an IRI stays as it is written, as a plain id must.
+inline std::string resolved(const std::string& iri, const std::string& base) {
+  const auto bytes = [](const std::string& text) {
+    return reinterpret_cast<const std::uint8_t*>(text.c_str());
+  };
+  if (base.empty()) return iri;
+  SerdURI parsed;
+  serd_uri_parse(bytes(base), &parsed);
+  SerdNode node = serd_node_new_uri_from_string(bytes(iri), &parsed, nullptr);
+  std::string result(reinterpret_cast<const char*>(node.buf), node.n_bytes);
+  serd_node_free(&node);
+  return result;
+}
+
 /// Makes a query from the rules that match, each of which has an overload of `on`.
 class Builder {
  public:
@@ -68,19 +84,17 @@ class Builder {
   }
 
   void on(DeclaredPrefix, Text text) { declared_ = text; }
-  void on(DeclaredIri, Text text) { prefixes_[declared_] = inside(text, 1); }
+  void on(DeclaredIri, Text text) { prefixes_[declared_] = resolved(inside(text, 1), base_); }
+  void on(BaseIri, Text text) { base_ = resolved(inside(text, 1), base_); }
   void on(Ask, Text) { query_.ask = true; }
   void on(Distinct, Text) { query_.distinct = true; }
   void on(Selected, Text text) { query_.select.emplace_back(text.substr(1)); }
-  void on(Count, Text text) {
-    // A count that overflows leaves the greatest.
-    query_.limit = std::numeric_limits<std::size_t>::max();
-    std::from_chars(text.data(), text.data() + text.size(), *query_.limit);
-  }
+  void on(Count, Text text) { query_.limit = count_of(text); }
+  void on(Skipped, Text text) { query_.offset = count_of(text); }
 
   // A term goes on the stack, which holds a subject and a predicate for each open bracket.
 
-  void on(FullIri, Text text) { push(inside(text, 1)); }
+  void on(FullIri, Text text) { push(resolved(inside(text, 1), base_)); }
   void on(TypeWord, Text) { push(std::string(rdf_type)); }
   void on(PrefixedName, Text text) {
     const Text prefix = text.substr(0, text.find(':') + 1);
@@ -117,8 +131,21 @@ class Builder {
   }
   void on(Property, Text) { pop(); }
   void on(Triples, Text) { pop(); }
+  void on(Operator, Text text) { equal_ = text == "="; }
+  void on(Comparison, Text) {
+    check_size(query_.filters.size() + 1);
+    relational::Term right = pop();
+    query_.filters.push_back({pop(), std::move(right), equal_});
+  }
 
  private:
+  /// A count that overflows gives the greatest.
+  static std::size_t count_of(Text text) {
+    std::size_t count = std::numeric_limits<std::size_t>::max();
+    std::from_chars(text.data(), text.data() + text.size(), count);
+    return count;
+  }
+
   static std::string inside(Text text, std::size_t marks) {
     return unescaped(text.substr(marks, text.size() - 2 * marks));
   }
@@ -145,7 +172,8 @@ class Builder {
   std::vector<relational::Term> stack_;
   std::vector<Text> named_;
   Text declared_, language_;
-  std::string datatype_;
+  std::string datatype_, base_;
+  bool equal_ = true;
   int anonymous_ = 0;
 };
 

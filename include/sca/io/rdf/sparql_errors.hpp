@@ -19,10 +19,10 @@ inline std::string_view first_word(std::string_view rest) {
 /// The name of the construct that `rest` starts, if it is SPARQL that is not supported.
 inline std::string_view unsupported(Wanted wanted, std::string_view rest) {
   static constexpr std::string_view keywords[] = {
-      "FILTER", "OPTIONAL", "UNION",     "MINUS",    "GRAPH",  "SERVICE", "BIND",
-      "VALUES", "ORDER BY", "GROUP BY",  "HAVING",   "OFFSET", "REDUCED", "FROM",
-      "BASE",   "COUNT",    "CONSTRUCT", "DESCRIBE", "INSERT", "DELETE",  "LOAD",
-      "CLEAR",  "CREATE",   "DROP",      "COPY",     "MOVE",   "ADD",     "WITH"};
+      "OPTIONAL", "UNION",    "MINUS",  "GRAPH",   "SERVICE", "BIND",   "VALUES",
+      "ORDER BY", "GROUP BY", "HAVING", "REDUCED", "FROM",    "COUNT",  "CONSTRUCT",
+      "DESCRIBE", "INSERT",   "DELETE", "LOAD",    "CLEAR",   "CREATE", "DROP",
+      "COPY",     "MOVE",     "ADD",    "WITH"};
   const std::string_view word = first_word(rest);
   const bool at_term = wanted == Wanted::predicate || wanted == Wanted::object;
   for (const std::string_view keyword : keywords) {
@@ -46,24 +46,27 @@ inline std::string complaint(Wanted wanted, std::string_view rest) {
     return std::string(name) + " is not supported";
   }
   // In the order of Wanted.
-  static constexpr std::string_view expected[] = {"PREFIX, SELECT or ASK",
-                                                  "a prefix and its colon",
-                                                  "an IRI in angle brackets",
-                                                  "variables or *",
-                                                  "{",
-                                                  "a predicate",
-                                                  "an object",
-                                                  "a pattern, a dot between patterns, or }",
-                                                  "]",
-                                                  "a whole number",
-                                                  "the end of the query"};
+  static constexpr std::string_view expected[] = {
+      "PREFIX, SELECT or ASK",
+      "a prefix and its colon",
+      "an IRI in angle brackets",
+      "variables or *",
+      "{",
+      "a predicate",
+      "an object",
+      "a pattern, a dot between patterns, or }",
+      "]",
+      "a whole number",
+      "a FILTER like (?a = :b && ?a != ?c), as only = and != are supported",
+      "the end of the query"};
   std::ostringstream message;
   message << "expected " << expected[static_cast<int>(wanted)] << ", but found ";
   if (rest.empty()) return message.str() + "the end";
   message << Quoted{rest.substr(0, rest.find_first_of(" \t\r\n"))};
   const std::string_view word = first_word(rest);
   if (wanted >= Wanted::predicate && wanted <= Wanted::more && !word.empty() &&
-      word.find(':') == std::string_view::npos && !same_word(word, "limit")) {
+      word.find(':') == std::string_view::npos && !same_word(word, "limit") &&
+      !same_word(word, "offset")) {
     message << "; write a plain id as :id or <id>";
   }
   return message.str();

@@ -19,6 +19,7 @@ enum class Wanted {
   more,
   close,
   count,
+  comparison,
   end
 };
 
@@ -89,9 +90,20 @@ struct Property : seq<Token<sor<Variable, Iri, TypeWord>>, list<Object, Mark<','
 struct Properties : seq<Property, star<Mark<';'>, opt<Property>>> {};
 struct Triples
     : sor<seq<Bracketed, opt<Properties>>, seq<Node, Expect<Properties, Wanted::predicate>>> {};
-struct Group : seq<Mark<'{'>, opt<Triples, star<Mark<'.'>, Triples>, opt<Mark<'.'>>>,
-                   Expect<Mark<'}'>, Wanted::more>> {};
 
+struct Operand : Expect<Token<sor<Variable, Iri, Literal, Number, Boolean>>, Wanted::comparison> {};
+struct Operator : sor<one<'='>, string<'!', '='>> {};
+struct Comparison : seq<Operand, Expect<Token<Operator>, Wanted::comparison>, Operand> {};
+struct Filter
+    : seq<Token<Keyword<'f', 'i', 'l', 't', 'e', 'r'>>, Expect<Mark<'('>, Wanted::comparison>,
+          list<Comparison, Token<two<'&'>>>, Expect<Mark<')'>, Wanted::comparison>> {};
+struct Block : opt<Triples, star<Mark<'.'>, Triples>, opt<Mark<'.'>>> {};
+struct Group
+    : seq<Mark<'{'>, Block, star<Filter, opt<Mark<'.'>>, Block>, Expect<Mark<'}'>, Wanted::more>> {
+};
+
+struct BaseIri : IriText {};
+struct Base : seq<Token<Keyword<'b', 'a', 's', 'e'>>, Expect<Token<BaseIri>, Wanted::iri>> {};
 struct DeclaredPrefix : PrefixText {};
 struct DeclaredIri : IriText {};
 struct Prefix
@@ -106,9 +118,14 @@ struct Select : seq<Token<Keyword<'s', 'e', 'l', 'e', 'c', 't'>>, opt<Token<Dist
 struct Ask : Keyword<'a', 's', 'k'> {};
 struct Count : plus<digit> {};
 struct Limit : seq<Token<Keyword<'l', 'i', 'm', 'i', 't'>>, Expect<Token<Count>, Wanted::count>> {};
+struct Skipped : plus<digit> {};
+struct Offset
+    : seq<Token<Keyword<'o', 'f', 'f', 's', 'e', 't'>>, Expect<Token<Skipped>, Wanted::count>> {};
 
-struct Query : seq<opt<utf8::bom>, Gap, star<Prefix>, Expect<sor<Select, Token<Ask>>, Wanted::form>,
-                   opt<Token<Keyword<'w', 'h', 'e', 'r', 'e'>>>, Expect<Group, Wanted::group>,
-                   opt<Limit>, Expect<eof, Wanted::end>> {};
+struct Query
+    : seq<opt<utf8::bom>, Gap, star<sor<Prefix, Base>>,
+          Expect<sor<Select, Token<Ask>>, Wanted::form>,
+          opt<Token<Keyword<'w', 'h', 'e', 'r', 'e'>>>, Expect<Group, Wanted::group>,
+          opt<sor<seq<Limit, opt<Offset>>, seq<Offset, opt<Limit>>>>, Expect<eof, Wanted::end>> {};
 
 }  // namespace sca::io::detail::sparql

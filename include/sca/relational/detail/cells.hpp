@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
@@ -31,13 +32,33 @@ struct CellsByMode {
   }
 };
 
+/// A stable sort, by the first mode and then by the next.
+inline Cells sorted(Cells cells) {
+  const auto before = [&](Cells::Size a, Cells::Size b) {
+    return std::lexicographical_compare(cells[a], cells[a + 1], cells[b], cells[b + 1]);
+  };
+  const auto numbers = std::views::iota(Cells::Size{0}, cells.size());
+  if (std::ranges::is_sorted(numbers, before)) return cells;
+  const Cells::Size entities = 1 + *std::ranges::max_element(cells.positions);
+  // Counting visits every entity, which a graph's many small relations must not each pay for.
+  if (entities <= 16 * cells.size()) {
+    for (int mode = cells.arity - 1; mode >= 0; --mode) {
+      cells = CellsByMode(cells, mode, entities).cells;
+    }
+    return cells;
+  }
+  std::vector<Cells::Size> order(numbers.begin(), numbers.end());
+  std::ranges::stable_sort(order, before);
+  Cells result{cells.arity};
+  for (const Cells::Size e : order) result.add(cells, e);
+  return result;
+}
+
 /// Sorts cells, and makes one of each repeated cell: all three losses are linear in the value, up
 /// to a constant, so the weighted mean with the summed weight has the same gradient.
 inline Cells merged(Cells cells) {
   const int arity = cells.arity;
-  if (cells.size() == 0) return cells;
-  const std::size_t entities = 1 + *std::ranges::max_element(cells.positions);
-  for (int mode = arity - 1; mode >= 0; --mode) cells = CellsByMode(cells, mode, entities).cells;
+  cells = sorted(std::move(cells));
   Cells::Size kept = 0;
   for (Cells::Size e = 0; e < cells.size(); ++kept) {
     double sum = 0;
@@ -115,6 +136,38 @@ inline Cells observed(const Cells& cells) {
     if (cells.weights[e] > 0 && !has_unseen(cells[e], cells.arity)) result.add(cells, e);
   }
   return result;
+}
+
+/// Where the mirror image of cell e is among the sorted cells of a matrix, or -1.
+inline Cells::Size mirror_of(const Cells& cells, Cells::Size e) {
+  const std::int32_t mirror[] = {cells[e][1], cells[e][0]};
+  const auto [at, end] = find_cells(cells, mirror, 2);
+  return at < end ? at : -1;
+}
+
+/// Whether each observed one of the merged cells is also observed the other way, with its value.
+inline bool symmetric(const Relation& relation, const Cells& cells) {
+  if (relation.arity() != 2 || relation.types[0] != relation.types[1]) return false;
+  for (Cells::Size e = 0; e < cells.size(); ++e) {
+    if (cells.weights[e] == 0) continue;
+    const Cells::Size at = mirror_of(cells, e);
+    if (at < 0 || cells.weights[at] == 0 || cells.values[at] != cells.values[e]) return false;
+  }
+  return true;
+}
+
+inline Cells::Size count_observed(const Cells& cells) {
+  return cells.size() - std::ranges::count(cells.weights, 0.0F);
+}
+
+inline std::vector<Cells> merged(std::vector<Cells> relations) {
+  for (Cells& cells : relations) cells = merged(std::move(cells));
+  return relations;
+}
+
+inline std::vector<Cells> observed(std::vector<Cells> relations) {
+  for (Cells& cells : relations) cells = observed(cells);
+  return relations;
 }
 
 /// The cells that have a weight and a value above 0.

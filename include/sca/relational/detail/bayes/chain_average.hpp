@@ -5,6 +5,7 @@
 
 #include "sca/relational/detail/bayes/beliefs.hpp"
 #include "sca/relational/detail/bayes/probes.hpp"
+#include "sca/relational/detail/scoring/fitted.hpp"
 
 namespace sca::relational::detail {
 

@@ -39,9 +39,28 @@ inline void match_mean(Fitted& fitted, int r, const Cells& cells) {
   fitted.factors.mean(r) += static_cast<float>(shift);
 }
 
+/// Where a chain starts, and how long it is, unless the rank is given.
+struct ChainSize {
+  int rank = 32, sweeps = 200;
+
+  /// Where each entity has few cells, further columns only pass for noise. Many such entities
+  /// average that out, and then half of the draws predict as well.
+  static ChainSize suited_to(const Data& data) {
+    constexpr Index many_entities = 1000, few_cells = 12, tiny = 300;
+    Index entities = 0, cells = 0;
+    for (int type = 0; type < data.schema().type_names().size(); ++type)
+      entities += data.schema().ids(type).size();
+    for (const Cells& some : data.cells()) cells += some.size();
+    if (cells < tiny) return {.rank = 2};
+    return entities > many_entities && cells < few_cells * entities ? ChainSize{16, 100}
+                                                                    : ChainSize{};
+  }
+};
+
 /// A fit by vb or gibbs. Their priors are learned, so nothing is held out and nothing is searched.
-inline Fitted fit_bayesian(const Data& data, ModelOptions chosen, const FitOptions& options) {
-  constexpr int first_rank = 32, last_rank = 128;
+inline Fitted fit_bayesian(const Data& data, ModelOptions chosen, const FitOptions& options,
+                           Monitor& monitor, const Earlier* earlier) {
+  constexpr int last_rank = 128, warm_divisor = 4;
   [[maybe_unused]] const FlushDenormals flush;
   const Schema& schema = data.schema();
   const bool sampling = chosen.method == Method::gibbs, growing = !chosen.rank;
@@ -50,21 +69,26 @@ inline Fitted fit_bayesian(const Data& data, ModelOptions chosen, const FitOptio
     return needs_core(schema.relations(), relation);
   });
   chosen.core = cores ? chosen.core.value_or(Core::diagonal) : Core::identity;
-  chosen.rank = chosen.rank.value_or(first_rank);
+  const ChainSize size = sampling && growing ? ChainSize::suited_to(data) : ChainSize{};
+  chosen.rank = chosen.rank.value_or(size.rank);
   chosen.ridge = 0;
 
-  Monitor monitor(options.progress);
   Random random(options.seed);
   const Observations observations(data, Factors(schema, chosen), random);
   const auto run = [&] {
     monitor.begin(
         (sampling ? "sampling at rank " : "fitting from rank ") + std::to_string(*chosen.rank),
-        1 - 3.2 / std::max(*chosen.rank, first_rank));
+        1 - 3.2 / std::max(*chosen.rank, ChainSize{}.rank));
     const Factors shape(schema, chosen);
-    return sampling ? Gibbs(observations, shape, options.threads, random)
-                          .run(options.max_iterations.value_or(200), monitor)
-                    : Variational(observations, shape, options.threads, random)
-                          .run(options.max_iterations.value_or(500), monitor);
+    const auto sweep = [&](auto engine, int limit) {
+      if (earlier) {
+        observations.start_from(*earlier, schema, engine.factors());
+        limit /= warm_divisor;
+      }
+      return engine.run(options.max_iterations.value_or(limit), monitor);
+    };
+    return sampling ? sweep(Gibbs(observations, shape, options.threads, random), size.sweeps)
+                    : sweep(Variational(observations, shape, options.threads, random), 500);
   };
   Fitted fitted = run();
   // A fit that was cut short has not had the time to switch columns off.
@@ -79,8 +103,6 @@ inline Fitted fit_bayesian(const Data& data, ModelOptions chosen, const FitOptio
   observations.restore(fitted.factors, fitted.uncertainty);
   report.chosen = chosen;
   report.chosen.rank = fitted.factors.rank();
-  if (monitor.cancelled()) report.stop = StopReason::cancelled;
-  report.seconds = monitor.seconds();
   return fitted;
 }
 

@@ -16,6 +16,8 @@ class Gibbs {
         random_(random),
         beliefs_(observations, shape, {.precision = 10, .noise = 0.5}, true, threads, random) {}
 
+  Factors& factors() { return beliefs_.factors; }
+
   Fitted run(int limit, Monitor& monitor) {
     const Index burn_in = limit / burn_in_divisor, kept = limit - burn_in;
     // Columns turn more slowly the more entities hold them.
@@ -57,8 +59,6 @@ class Gibbs {
   /// How many draws can be averaged before the columns have turned enough to blur them.
   static constexpr Index entities_for_each_draw = 20, shortest_run = 10;
 
-  Factors& factors() { return beliefs_.factors; }
-
   void draw_prior(Index block) {
     const Dense& rows = factors().blocks[block];
     const Eigen::ArrayXd squares = column_sums(rows.cwiseAbs2(), rows.rows());
@@ -87,8 +87,10 @@ class Gibbs {
           return cells.weights[e] * loss_of(relation.loss, score, cells.values[e]);
         });
     if (relation.loss == Loss::gaussian) {
-      const double count = static_cast<double>(cells.size());
-      beliefs_.uncertainty.noise[r] = (prior_rate + loss) / draw_gamma(1 + count / 2, random_);
+      const auto [repeats, scatter] = observations_.replicates[r];
+      const double count = static_cast<double>(cells.size()) + repeats;
+      beliefs_.uncertainty.noise[r] =
+          (prior_rate + loss + scatter / 2) / draw_gamma(1 + count / 2, random_);
     }
     return loss;
   }

@@ -20,8 +20,18 @@ class Observations {
   std::vector<Cells> cells;
   std::vector<float> means;  ///< Where each relation's mean starts.
 
+  /// What merging hides of the noise: how many listings repeat a cell, and their weighted squares
+  /// about the cells' means.
+  struct Replicates {
+    double count = 0, scatter = 0;
+  };
+  std::vector<Replicates> replicates;  ///< By relation.
+
   Observations(const Data& data, const Factors& shape, Random& random)
-      : units_(shape.relations(), 1), offsets_(shape.relations()), weights_(shape.relations(), 1) {
+      : replicates(shape.relations()),
+        units_(shape.relations(), 1),
+        offsets_(shape.relations()),
+        weights_(shape.relations(), 1) {
     double greatest = 0;
     for (int r = 0; r < shape.relations(); ++r) {
       Cells listed = merged(data.cells()[r]);
@@ -44,9 +54,24 @@ class Observations {
       double sum = 0;
       for (const float weight : cells[r].weights) sum += weight;
       if (sum > 0) weights_[r] = sum / static_cast<double>(cells[r].size());
+      replicates[r] = replicates_of(data.cells()[r], cells[r]);
+      replicates[r].scatter /= units_[r] * units_[r] * weights_[r];
       for (float& y : cells[r].values) y = static_cast<float>((y - offsets_[r]) / units_[r]);
       for (float& weight : cells[r].weights) weight = static_cast<float>(weight / weights_[r]);
     }
+  }
+
+  /// The reverse of restore, for the rows that an earlier fit has.
+  void start_from(const Earlier& earlier, const Schema& schema, Factors& factors) const {
+    Factors old = earlier.fitted.factors;
+    const auto root = static_cast<float>(std::pow(units_[0], 1.0 / old.relation(0).arity()));
+    for (int type = 0; type < old.types(); ++type) old.blocks[type] /= root;
+    for (int r = 0; r < old.relations(); ++r) {
+      old.mean(r) = static_cast<float>((old.mean(r) - offsets_[r]) / units_[r]);
+      for (int mode = 0; mode < old.relation(r).arity(); ++mode)
+        old.bias(r, mode) /= static_cast<float>(units_[r]);
+    }
+    carry_over(earlier.schema, old, schema, factors);
   }
 
   /// Takes a fit to these cells back to the caller's units. The embeddings carry the unit of the
@@ -73,6 +98,26 @@ class Observations {
  private:
   /// Further zeros add little to what a link says, and a small network costs little to visit whole.
   static constexpr double zeros_for_each_link = 10, fewest_zeros = 1e3, most_visited_cells = 1e5;
+
+  /// Listings that all agree are copies, which say nothing of the noise.
+  static Replicates replicates_of(const Cells& listings, const Cells& distinct) {
+    Replicates result;
+    if (listings.size() == distinct.size()) return result;
+    std::vector<bool> met(distinct.size());
+    double telling = 0;
+    for (Index e = 0; e < listings.size(); ++e) {
+      const auto [at, end] = find_cells(distinct, listings[e], listings.arity);
+      if (listings.weights[e] == 0 || at == end) continue;
+      const double off = listings.values[e] - distinct.values[at];
+      result.scatter += listings.weights[e] * off * off;
+      result.count += met[at];
+      telling += met[at] && off != 0;
+      met[at] = true;
+    }
+    // Even ratings on a short scale differ more often than this.
+    constexpr double least_telling = 0.25;
+    return telling > least_telling * result.count ? result : Replicates{};
+  }
 
   /// Of a network's zeros a sample is enough: that only shifts the log-odds, by the log of its
   /// rate.

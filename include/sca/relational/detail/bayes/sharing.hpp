@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sca/relational/detail/bayes/products.hpp"
+#include "sca/relational/detail/scoring/fitted.hpp"
 
 // What each column does in each relation.
 namespace sca::relational::detail {

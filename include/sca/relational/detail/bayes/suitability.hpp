@@ -40,8 +40,9 @@ inline bool has_outliers(const Relation& relation, const Cells& cells) {
 /// graphs, and an option that only the other methods have asks for one of those.
 inline std::optional<Method> bayesian_default(const Data& data, const ModelOptions& wanted,
                                               const FitOptions& options) {
-  if (wanted != ModelOptions{.rank = wanted.rank} || wanted.rank > max_bayesian_rank ||
-      options.max_iterations || !options.validation.cells().empty()) {
+  if (wanted != ModelOptions{.rank = wanted.rank, .choices = wanted.choices} ||
+      wanted.rank > max_bayesian_rank || options.max_iterations ||
+      !options.validation.cells().empty()) {
     return {};
   }
   const std::vector<Relation>& relations = data.schema().relations();
@@ -60,8 +61,7 @@ inline std::optional<Method> bayesian_default(const Data& data, const ModelOptio
     (network ? side_links : values) += cells.size() - std::ranges::count(cells.weights, 0.0F);
     counts = counts || relation.loss == Loss::poisson;
   }
-  // On a few dozen cells, the priors switch off columns that a light ridge would keep.
-  if (side_links > values || values < 100) return {};
+  if (side_links > values) return {};
   return counts ? Method::vb : Method::gibbs;
 }
 

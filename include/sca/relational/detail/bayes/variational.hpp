@@ -20,6 +20,8 @@ class Variational {
         beliefs_(observations, std::move(shape), {.precision = 1, .noise = 0.03}, false, threads,
                  random) {}
 
+  Factors& factors() { return beliefs_.factors; }
+
   Fitted run(int limit, Monitor& monitor) {
     // The bound has settled once these sweeps gain less than this for each cell.
     constexpr int patience = 10;
@@ -64,8 +66,6 @@ class Variational {
   /// The shape and the rate of the Gamma prior of every precision.
   static constexpr double vague = 1e-3;
 
-  Factors& factors() { return beliefs_.factors; }
-
   static double best_precision(double count, double squares) {
     return (vague + count / 2) / (vague + squares / 2);
   }
@@ -100,7 +100,7 @@ class Variational {
   double move_sites(int r, bool held) {
     const Relation& relation = factors().relation(r);
     const Cells& cells = observations_.cells[r];
-    const double sum =
+    double sum =
         beliefs_.visit_cells(r, [&](Index e, float mean, float variance, auto site, Random&) {
           const float y = cells.values[e], weight = cells.weights[e];
           if (relation.loss == Loss::gaussian) {
@@ -119,7 +119,9 @@ class Variational {
           return weight * (loss_of(relation.loss, mean, y) + curvature * variance / 2);
         });
     if (relation.loss != Loss::gaussian) return sum;
-    const double count = static_cast<double>(cells.size());
+    const auto [repeats, scatter] = observations_.replicates[r];
+    const double count = static_cast<double>(cells.size()) + repeats;
+    sum += scatter;
     double& noise = beliefs_.uncertainty.noise[r];
     const double best = 1 / best_precision(count, sum);
     noise = held ? std::min(noise, best) : best;

@@ -43,8 +43,7 @@ class ConvexPath {
     solver_->use(cells);
     RidgeRun last = solve(ridge, Certificate::tolerance, report_.certificate.emplace());
     if (holdout) {
-      last.validation_loss =
-          best ? best->validation_loss : holdout->loss(last.factors, options_.threads);
+      last.validation_loss = best ? best->validation_loss : holdout->loss(last.factors);
     }
     return last;
   }
@@ -61,7 +60,7 @@ class ConvexPath {
     const auto attempt = [&](double ridge) {
       begin_run(monitor_, ridge, report_);
       RidgeRun result = solve(ridge, tolerance, certificate);
-      result.validation_loss = holdout.loss(result.factors, options_.threads);
+      result.validation_loss = holdout.loss(result.factors);
       const double loss = report_.candidates.emplace_back(result).validation_loss;
       if (!best || loss < best->validation_loss) best = std::move(result);
       return loss;
@@ -81,6 +80,7 @@ class ConvexPath {
       }
       behind = std::exchange(here, ahead);
       ridge /= factor;
+      report_.ridge_at_limit = steps + 1 == longest_walk;
     }
     return std::move(*best);
   }

@@ -70,13 +70,13 @@ class RowProblem {
     });
   }
 
-  /// One such step, where the shared part is just a `ridge` above 0. It is preconditioned by the
+  /// Such steps where the `shared` part is a diagonal above 0. They are preconditioned by the
   /// Hessian's diagonal, which costs no width^2 and is close if the columns are principal axes.
-  SCA_FLATTEN void solve_aligned(float ridge) {
+  SCA_FLATTEN void solve_aligned(const float* shared, int steps) {
     const Index w = width_;
     float *diagonal = row(work_, 6), *shared_z = row(work_, 5);
     for (Index k = 0; k < w; k += lane_count) {
-      Lanes<float> slope = lanes(gradient() + k), bend = Lanes<float>::Constant(ridge);
+      Lanes<float> slope = lanes(gradient() + k), bend = lanes(shared + k);
       for (Index e = 0; e < cells_; ++e) {
         slope += slopes[e] * lanes(&features[e * w + k]);
         bend += curvatures[e] * lanes(&features[e * w + k]).square();
@@ -84,10 +84,10 @@ class RowProblem {
       lanes(gradient() + k) = slope;
       lanes(diagonal + k) = bend;
     }
-    conjugate(1, [&](const float* residual, float* z) {
+    conjugate(steps, [&](const float* residual, float* z) {
       for (Index k = 0; k < w; k += lane_count) {
         lanes(z + k) = lanes(residual + k) / lanes(diagonal + k);
-        lanes(shared_z + k) = ridge * lanes(z + k);
+        lanes(shared_z + k) = lanes(shared + k) * lanes(z + k);
       }
       return shared_z;
     });

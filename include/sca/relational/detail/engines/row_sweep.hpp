@@ -68,7 +68,7 @@ class RowSweep {
         found.by_group.push_back({m.f.cast<float>(), m.fo.cast<float>(), m.count, m.o});
       }
     }
-    Shared shared{groups, partners, {}, {}, share};
+    Shared shared{groups, partners, {}, {}, Dense::Constant(1, width, problem_.ridge), share};
     for (const Eigen::ArrayXXd& sum : sums) {
       if (aligned_) break;
       shared.zeros_and_ridge.emplace_back(sum.transpose().cast<float>());
@@ -108,6 +108,7 @@ class RowSweep {
     const Groups& groups;
     const std::vector<Partners>& partners;
     std::vector<Dense> zeros_and_ridge, inverses;  ///< By group.
+    Dense ridges;
     float share;
   };
 
@@ -179,7 +180,7 @@ class RowSweep {
       add_scaled(bias, partners.by_group[group].f.data(), parabola.gradient(), width);
       add_scaled(1, partners.by_group[group].fo.data(), parabola.gradient(), width);
     }
-    aligned_ ? parabola.solve_aligned(ridge)
+    aligned_ ? parabola.solve_aligned(shared.ridges.data(), 1)
              : parabola.solve(shared.inverses[group], fill_ ? 0 : conjugate_steps);
 
     for (Index k = 0, first = 0; k < std::ssize(uses_); first += cells_of(uses_[k++])) {

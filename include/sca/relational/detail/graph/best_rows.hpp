@@ -28,6 +28,9 @@ class BestRows {
     return found == offered_.end() ? 0 : found->second;
   }
 
+  /// Raises a row's bar past any probability.
+  void exclude(const Row& row) { offered_[row] = 1; }
+
   /// The probability must exceed both bars.
   void add(const Row& row, double probability) {
     if (distinct_) rows_.erase({-std::exchange(offered_[row], probability), row});

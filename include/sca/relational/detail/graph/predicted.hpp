@@ -23,7 +23,7 @@ class PredictedTriples {
       for (const std::string& id : schema.ids(type)) {
         types_[type].add(terms.add(id));
         literal_.resize(terms.size());
-        literal_[types_[type].terms.back()] = id.starts_with('"');
+        literal_[types_[type].terms.back()] = is_literal(id);
       }
     }
   }
@@ -34,9 +34,10 @@ class PredictedTriples {
     for (int r = begin; r < end; ++r) {
       const Relation& relation = model_->schema().relations()[r];
       if (relation.arity() != 2) continue;
+      if (!model_->fitted().readouts[r].calibration.empty()) continue;
       constexpr const char* or_else = ", or ask for known answers only, with min-probability 1";
       require(model_->chosen().method != Method::softmax,
-              "a softmax model only ranks, and gives no probabilities: fit with another method",
+              "this softmax model is from a version that gave no probabilities: fit it again",
               or_else);
       require(relation.loss == Loss::bernoulli, '"', model_->schema().relation_names()[r],
               "\" was fitted with the ", loss_names[static_cast<int>(relation.loss)],
@@ -57,6 +58,7 @@ class PredictedTriples {
   void for_each(const Triple& wanted, bool loops, std::invocable<Fact> auto visit) const {
     for_each_block(wanted, [&](int r, const Members& subjects, Range heads, const Members& objects,
                                Range tails) {
+      const Readout& readout = model_->fitted().readouts[r];
       Cells cells;
       const auto flush = [&] {
         cells.values.resize(cells.positions.size() / 2);
@@ -72,6 +74,7 @@ class PredictedTriples {
         if (literal_[subjects.terms[head]]) continue;
         const Range row = loops ? objects.range(subjects.terms[head]) : tails;
         for (std::int32_t tail = row.begin; tail < row.end; ++tail) {
+          if (!readout.admits(1, literal_[objects.terms[tail]])) continue;
           cells.positions.push_back(head);
           cells.positions.push_back(tail);
           if (cells.positions.size() == 2 * cells_at_once) flush();

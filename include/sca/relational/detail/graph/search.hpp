@@ -18,6 +18,12 @@ struct JoinPlan {
   std::vector<std::int32_t> slots;  ///< A constant's term, or any_term.
   std::vector<std::array<int, 3>> patterns;
   std::vector<int> selected;
+
+  struct Comparison {
+    int left, right;
+    bool equal;
+  };
+  std::vector<Comparison> filters;
 };
 
 /// Branch and bound: match one pattern at a time, the most probable triple first. A further triple
@@ -61,7 +67,7 @@ class JoinSearch {
     const auto worthwhile = [&](double bound) {
       return bound >= floor_ && bound > best_.bar() && bound > best_.bar(row);
     };
-    if (!worthwhile(probability)) return;
+    if (!worthwhile(probability) || !passes_filters()) return;
     if (done == plan_.patterns.size()) {
       spend(steps_a_look_up);
       if (probability < 1 || floor_ == 1) best_.add(row, probability);
@@ -116,6 +122,14 @@ class JoinSearch {
       predicted_->for_each(wanted, loops(done), [&](const Fact& fact) { offer(fact, true); });
     }
     return result;
+  }
+
+  /// A filter waits until both of its sides have a term.
+  bool passes_filters() const {
+    return std::ranges::all_of(plan_.filters, [&](const JoinPlan::Comparison& filter) {
+      const std::int32_t left = plan_.slots[filter.left], right = plan_.slots[filter.right];
+      return left == any_term || right == any_term || (left == right) == filter.equal;
+    });
   }
 
   bool loops(std::size_t k) const { return plan_.patterns[k][0] == plan_.patterns[k][2]; }

@@ -96,6 +96,11 @@ inline double tile_loss(const RidgeProblem& problem, const Factors& factors, int
       const Index at = whole ? entity : std::ranges::lower_bound(columns, entity) - columns.begin();
       if (at < tile.cols() && columns[at] == entity) x[at] = squared ? 0 : 2 * far_below;
     }
+    if (factors.loop(r) != 0) {
+      const auto own = std::ranges::lower_bound(columns, rows[i * listed.arity]);
+      if (own != columns.end() && *own == rows[i * listed.arity])
+        x[own - columns.begin()] += factors.loop(r);
+    }
     if (squared) {
       sum += x.square().sum() / 2;
       x *= weight;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sca/relational/detail/objective/objective.hpp"
+#include "sca/relational/detail/objective/warm_start.hpp"
 #include "sca/support/random.hpp"
 
 // The defaults, and where training starts.
@@ -77,7 +78,7 @@ inline double score_scale(const Factors& shape, const std::vector<Cells>& cells)
 /// The spread of the random start, for scores of scale 1. With cores a score is a product of three,
 /// and the ridge would pull a small start into the local minimum at zero.
 inline float start_size(const Factors& shape, const ModelOptions& chosen, double ridge) {
-  if (chosen.core == Core::identity || chosen.method == Method::softmax) return 0.1F;
+  if (chosen.core == Core::identity) return 0.1F;
   if (chosen.core != Core::full) return 0.3F;
   double entities = 0;
   for (int type = 0; type < shape.types(); ++type) entities += shape.blocks[type].rows();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <complex>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -22,7 +23,7 @@ inline Eigen::Map<const Lanes<float>> lanes(const float* at) {
 inline const float* row(const Dense& matrix, Index i) { return matrix.data() + i * matrix.cols(); }
 inline float* row(Dense& matrix, Index i) { return matrix.data() + i * matrix.cols(); }
 
-// These three take rows that are padded with zeros to whole Lanes, as those of factors are.
+// These take rows that are padded with zeros to whole Lanes, as those of factors are.
 
 SCA_FLATTEN inline float dot(const float* a, const float* b, Index width) {
   Lanes<float> sum = lanes(a) * lanes(b);
@@ -32,6 +33,24 @@ SCA_FLATTEN inline float dot(const float* a, const float* b, Index width) {
 
 SCA_FLATTEN inline void add_scaled(float scale, const float* a, float* out, Index width) {
   for (Index k = 0; k < width; k += lane_count) lanes(out + k) += scale * lanes(a + k);
+}
+
+/// out += a times b, column by column.
+SCA_FLATTEN inline void add_times(const float* a, const float* b, float* out, Index width) {
+  for (Index k = 0; k < width; k += lane_count) lanes(out + k) += lanes(a + k) * lanes(b + k);
+}
+
+/// The same, with each two columns as one complex number, and with b perhaps `conjugated`.
+SCA_FLATTEN inline void add_complex_times(const float* a, const float* b, bool conjugated,
+                                          float* out, Index width) {
+  using Complex = std::complex<float>;
+  using Numbers = Eigen::Array<Complex, lane_count / 2, 1>;
+  for (Index k = 0; k < width; k += lane_count) {
+    const auto x = Numbers::Map(reinterpret_cast<const Complex*>(a + k));
+    const auto y = Numbers::Map(reinterpret_cast<const Complex*>(b + k));
+    auto sum = Numbers::Map(reinterpret_cast<Complex*>(out + k));
+    conjugated ? sum += x * y.conjugate() : sum += x * y;
+  }
 }
 
 /// out += the sum over e < count of scales[e] * row e.
@@ -88,6 +107,16 @@ inline Eigen::ArrayXd column_sums(const Dense& matrix, Index rows) {
     sums += part.cast<double>();
   }
   return sums;
+}
+
+/// Of each padded row with row i. That of a row of zeros is 0.
+inline Eigen::ArrayXf cosines(const Dense& rows, Index i) {
+  const auto inner = [&](Index a, Index b) { return dot(row(rows, a), row(rows, b), rows.cols()); };
+  const double own = inner(i, i);
+  Eigen::ArrayXf result(rows.rows());
+  for (Index j = 0; j < rows.rows(); ++j)
+    result[j] = static_cast<float>(inner(i, j) / std::sqrt(own * inner(j, j) + 1e-100));
+  return result;
 }
 
 inline Positions all_positions(Index count) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <complex>
 #include <vector>
 
 #include "sca/relational/detail/scoring/dense.hpp"
@@ -28,9 +27,17 @@ class Factors {
 
   Factors() = default;
 
+  /// A bias for each entity in each relation would outweigh all else in a large graph. There, a
+  /// block of biases is one `embedded` row, whose product with an embedding is that entity's bias.
+  /// With `none` it has no rows.
+  enum class Biases { kept, embedded, none };
+
   /// All zero. `chosen` must have its rank and core.
-  Factors(const Schema& schema, const ModelOptions& chosen)
-      : relations_(schema.relations()), rank_(*chosen.rank), private_rank_(chosen.private_rank) {
+  Factors(const Schema& schema, const ModelOptions& chosen, Biases biases = Biases::kept)
+      : relations_(schema.relations()),
+        rank_(*chosen.rank),
+        private_rank_(chosen.private_rank),
+        biases_(biases) {
     require(columns() <= max_rank, "rank, with private_rank for each relation, comes to ",
             columns(), " columns, but the limit is ", max_rank);
     for (int type = 0; type < schema.type_names().size(); ++type) {
@@ -40,12 +47,15 @@ class Factors {
       const Core core = needs_core(relations_, relation) ? *chosen.core : Core::identity;
       cores_.push_back(core);
       scales_.push_back(1);
+      loops_.push_back(0);
       first_.push_back(std::ssize(blocks));
       const Index rows = core == Core::identity ? 0 : core == Core::full ? width() : 1;
       blocks.emplace_back(Dense::Zero(rows, width()));
       blocks.emplace_back(Dense::Zero(1, 1));
       for (const int type : relation.types) {
-        blocks.emplace_back(Dense::Zero(schema.ids(type).size(), 1));
+        blocks.emplace_back(biases == Biases::embedded
+                                ? Dense::Zero(1, width())
+                                : Dense::Zero(has_biases() ? schema.ids(type).size() : 0, 1));
       }
     }
   }
@@ -80,6 +90,13 @@ class Factors {
   float scale(int r) const { return scales_[r]; }
   float& scale(int r) { return scales_[r]; }
 
+  /// Is added to the score of a matrix's cell that has one entity twice.
+  float loop(int r) const { return loops_[r]; }
+  float& loop(int r) { return loops_[r]; }
+
+  Biases biases() const { return biases_; }
+  bool has_biases() const { return biases_ == Biases::kept; }
+
   /// For blocks that have been cut to this many columns.
   void set_rank(Index rank) { rank_ = rank; }
 
@@ -98,7 +115,10 @@ class Factors {
     Dense result = Dense::Zero(1, blocks[block].cols());
     if (block >= types()) {
       const auto r = std::ranges::upper_bound(first_, block) - first_.begin() - 1;
-      std::fill_n(result.data(), block == first_[r] ? columns() : relations_[r].biases, 1.0F);
+      std::fill_n(
+          result.data(),
+          block == first_[r] || relations_[r].biases ? std::min(columns(), result.size()) : 0,
+          1.0F);
       return result;
     }
     std::fill_n(result.data(), rank_, 1.0F);
@@ -113,48 +133,59 @@ class Factors {
     for (Dense& block : blocks) block.setZero();
   }
 
-  /// Takes rows of one mode through the core, to meet those of the other: UC, or VC' for mode 1.
-  Dense through_core(int r, int mode, Dense rows) const {
+  /// Adds to `out` a row of one mode, taken through the core to meet those of the other: uC, or
+  /// vC' for mode 1.
+  SCA_FLATTEN void add_through_core(int r, int mode, const float* from, float* out) const {
     const Dense& c = core(r);
-    if (cores_[r] == Core::full)
-      return product(rows, mode == 0 ? Strided<float>(c) : transposed(c));
-    for (Index i = 0; i < rows.rows() && cores_[r] != Core::identity; ++i) {
-      if (cores_[r] == Core::diagonal) rows.row(i).array() *= c.row(0).array();
-      if (cores_[r] == Core::complex) {
-        mode == 0 ? as_complex(rows, i) *= as_complex(c, 0)
-                  : as_complex(rows, i) *= as_complex(c, 0).conjugate();
-      }
+    switch (cores_[r]) {
+      case Core::identity:
+        return add_scaled(1, from, out, width());
+      case Core::diagonal:
+        return add_times(from, c.data(), out, width());
+      case Core::complex:
+        return add_complex_times(from, c.data(), mode == 1, out, width());
+      case Core::full:
+        if (mode == 0) return add_rows(from, c.data(), width(), out, width());
+        for (Index k = 0; k < width(); ++k) out[k] += dot(row(c, k), from, width());
     }
-    return rows;
   }
 
-  /// Adds to the core the gradient of the sum over i of left_i' C right_i.
-  void add_to_core(int r, const Dense& left, const Dense& right) {
-    Dense& c = core(r);
-    if (cores_[r] == Core::full) c += product(transposed(left), right);
-    for (Index i = 0; i < left.rows(); ++i) {
-      if (cores_[r] == Core::diagonal) c.row(0) += left.row(i).cwiseProduct(right.row(i));
-      if (cores_[r] == Core::complex) {
-        as_complex(c, 0) += as_complex(left, i).conjugate() * as_complex(right, i);
-      }
+  /// The same for many rows: UC, or VC'.
+  Dense through_core(int r, int mode, Dense rows) const {
+    if (cores_[r] == Core::identity) return rows;
+    if (cores_[r] == Core::full) {
+      return product(rows, mode == 0 ? Strided<float>(core(r)) : transposed(core(r)));
     }
+    Dense result = Dense::Zero(rows.rows(), rows.cols());
+    for (Index i = 0; i < rows.rows(); ++i) add_through_core(r, mode, row(rows, i), row(result, i));
+    return result;
+  }
+
+  /// Adds to the core the gradient of left' C right.
+  SCA_FLATTEN void add_to_core(int r, const float* left, const float* right) {
+    Dense& c = core(r);
+    if (cores_[r] == Core::diagonal) add_times(right, left, c.data(), width());
+    if (cores_[r] == Core::complex) add_complex_times(right, left, true, c.data(), width());
+    for (Index k = 0; cores_[r] == Core::full && k < width(); ++k) {
+      add_scaled(left[k], right, row(c, k), width());
+    }
+  }
+
+  /// The same, summed over rows.
+  void add_to_core(int r, const Dense& left, const Dense& right) {
+    if (cores_[r] == Core::full) return void(core(r) += product(transposed(left), right));
+    for (Index i = 0; i < left.rows(); ++i) add_to_core(r, row(left, i), row(right, i));
   }
 
  private:
-  static Eigen::Map<Eigen::ArrayXcf> as_complex(Dense& rows, Index i) {
-    return {reinterpret_cast<std::complex<float>*>(row(rows, i)), rows.cols() / 2};
-  }
-  static Eigen::Map<const Eigen::ArrayXcf> as_complex(const Dense& rows, Index i) {
-    return {reinterpret_cast<const std::complex<float>*>(row(rows, i)), rows.cols() / 2};
-  }
-
   std::vector<Relation> relations_;
   std::vector<Core> cores_;
   std::vector<Index> first_;
-  std::vector<float> scales_;
+  std::vector<float> scales_, loops_;
   Index runs_ = 1;
   Index rank_ = 0;
   Index private_rank_ = 0;
+  Biases biases_ = Biases::kept;
 };
 
 }  // namespace sca::relational::detail

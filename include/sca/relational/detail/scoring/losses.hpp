@@ -69,4 +69,12 @@ inline float curvature_of(Loss loss, float score, float value) {
   return std::abs(score) < 1e-3F ? 0.25F : std::tanh(score / 2) / (2 * score);
 }
 
+/// The curvature that the loss has on average, if the score is right.
+inline float information_of(Loss loss, float score) {
+  if (loss == Loss::gaussian) return 1;
+  const float chance = sigmoid(std::max(score, far_below));
+  return chance *
+         (loss == Loss::bernoulli ? 1 - chance : chance / softplus(std::max(score, far_below)));
+}
+
 }  // namespace sca::relational::detail

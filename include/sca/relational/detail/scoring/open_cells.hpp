@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -9,39 +10,65 @@
 // The score of a cell and the way back from it, for training, prediction and ranking alike.
 namespace sca::relational::detail {
 
+/// What an entity that is not in the factors would have there.
+struct Newcomer {
+  int type = 0;
+  Dense row;
+  std::map<Index, float> biases{};  ///< By block.
+
+  float bias(Index block) const { return biases.contains(block) ? biases.at(block) : 0; }
+};
+
 /// Cells with one mode left open. An entity put there scores its embedding times the query's
 /// features, plus its bias, plus the query's offset.
 class OpenCells {
  public:
   /// `cells` holds whole cells, one after another. What they have in the open mode is ignored.
-  OpenCells(const Factors& factors, int relation, int open, const Positions& cells)
+  /// An unseen entity counts as zero, or else as the `newcomer` of its type.
+  OpenCells(const Factors& factors, int relation, int open, const Positions& cells,
+            const Newcomer* newcomer = nullptr)
       : factors_(factors), r_(relation), open_(open) {
     const int arity = factors.relation(r_).arity();
     const Index count = std::ssize(cells) / arity;
+    const bool embedded = factors.biases() == Factors::Biases::embedded;
     offsets_.setConstant(count, 1, factors.mean(r_));
     for (int mode = 0; mode < arity; ++mode) {
       if (mode == open) continue;
       Positions positions(count);
       for (Index i = 0; i < count; ++i) positions[i] = cells[i * arity + mode];
-      offsets_ += gather(factors.bias(r_, mode), positions);
+      if (factors.has_biases()) offsets_ += gather(factors.bias(r_, mode), positions);
       Dense rows = gather(factors.embedding(r_, mode), positions);
+      for (Index i = 0; newcomer && i < count; ++i) {
+        if (positions[i] != unseen || newcomer->type != factors.relation(r_).types[mode]) continue;
+        rows.row(i) = newcomer->row;
+        offsets_(i) += newcomer->bias(factors.bias_block(r_, mode));
+      }
+      for (Index i = 0; embedded && i < count; ++i)
+        offsets_(i) += dot(row(rows, i), factors.bias(r_, mode).data(), rows.cols());
       given_.push_back({mode, std::move(positions), std::move(rows)});
     }
     features_ = factors.through_core(r_, given_[0].mode, given_[0].rows);
     for (std::size_t k = 1; k < given_.size(); ++k) features_.array() *= given_[k].rows.array();
     if (factors.scale(r_) != 1) features_ *= factors.scale(r_);
+    if (embedded) features_.rowwise() += factors.bias(r_, open).row(0);
   }
 
   float score(Index query, std::int32_t entity) const {
     if (entity == unseen) return offsets_(query);
+    const Dense& biases = factors_.bias(r_, open_);
+    const float loop = entity == given_[0].positions[query] ? factors_.loop(r_) : 0;
     return dot(row(features_, query), row(factors_.embedding(r_, open_), entity), width()) +
-           offsets_(query) + factors_.bias(r_, open_)(entity);
+           offsets_(query) + (factors_.has_biases() ? biases(entity) : 0) + loop;
   }
+
+  const Dense& features() const { return features_; }
+  float offset(Index query) const { return offsets_(query); }
 
   /// One row a query, and one column an entity.
   Dense scores(const Positions& entities, int threads) const {
     const Dense rows = gather(factors_.embedding(r_, open_), entities);
-    const Dense biases = gather(factors_.bias(r_, open_), entities);
+    const Dense biases = factors_.has_biases() ? gather(factors_.bias(r_, open_), entities)
+                                               : Dense::Zero(rows.rows(), 1);
     Dense result = product(features_, transposed(rows), threads);
     const Eigen::Map<const Eigen::RowVectorXf> across(biases.data(), biases.size());
     for (Index i = 0; i < result.rows(); ++i) result.row(i).array() += across.array() + offsets_(i);
@@ -49,6 +76,7 @@ class OpenCells {
   }
 
   // The way back: say how the loss changes with any of the scores above, and then call finish.
+  // It does not reach embedded biases.
 
   void pull(Index query, std::int32_t entity, float slope, Factors& gradient) {
     prepare();
@@ -70,7 +98,7 @@ class OpenCells {
       offset_slopes_(i) += slopes.row(i).sum();
       across += slopes.row(i);
     }
-    scatter(sums, entities, gradient.bias(r_, open_));
+    if (factors_.has_biases()) scatter(sums, entities, gradient.bias(r_, open_));
   }
 
   void finish(Factors& gradient) {
@@ -84,7 +112,8 @@ class OpenCells {
         if (&other != &given) slopes.array() *= other.rows.array();
       }
       scatter(slopes, given.positions, gradient.embedding(r_, given.mode));
-      scatter(offset_slopes_, given.positions, gradient.bias(r_, given.mode));
+      if (factors_.has_biases())
+        scatter(offset_slopes_, given.positions, gradient.bias(r_, given.mode));
     }
   }
 
@@ -144,6 +173,18 @@ void for_each_score(const Factors& factors, int r, const Cells& cells, Factors* 
 inline Eigen::VectorXf scores_of(const Factors& factors, int r, const Cells& cells) {
   Eigen::VectorXf scores(cells.size());
   for_each_score(factors, r, cells, nullptr, [&](Index e, float x) { return scores[e] = x; });
+  return scores;
+}
+
+/// Of cells that have the `newcomer` wherever an id is unseen.
+inline Eigen::VectorXf scores_with(const Newcomer& newcomer, const Factors& factors, int r,
+                                   const Cells& cells) {
+  Eigen::VectorXf scores(cells.size());
+  for (Index e = 0; e < cells.size(); ++e) {
+    const int known = cells[e][0] == unseen ? 1 : 0;
+    scores[e] =
+        OpenCells(factors, r, known, {cells[e], cells[e + 1]}, &newcomer).score(0, cells[e][known]);
+  }
   return scores;
 }
 

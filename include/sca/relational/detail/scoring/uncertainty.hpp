@@ -72,11 +72,4 @@ struct Uncertainty {
   }
 };
 
-/// All that a fit gives.
-struct Fitted {
-  Factors factors{};
-  Uncertainty uncertainty{};
-  FitReport report{};
-};
-
 }  // namespace sca::relational::detail
