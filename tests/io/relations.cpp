@@ -88,6 +88,9 @@ TEST_CASE("relations: ratings as they are published", "[io]") {
       "columns = matrix");
   CHECK(listed(relation_of(content_of(fixture("counts_i2.npy")))).at(1) == "3 4 5");
   CHECK(listed(relation_of(content_of(fixture("values_csr.npz")))).at(1) == "0 2 -2");
+  CHECK_ERROR(relation_of(",x,y\na,3,1\nTotal,3,1\n", {.columns = "matrix"}), "totals");
+  CHECK_ERROR(relation_of("a,x,fun\nb,y,dull\n"),
+              "change it in the option columns = user=1,film=2,value=3");
   CHECK(listed(relation_of("buyer_id,sku_id\nann,mug\n")) == Strings{"ann mug 1"});
   CHECK(listed(relation_of("1,7,2\n1.0,7.0,3\n")) == Strings{"1 7 2", "1 7 3"});
   CHECK(listed(relation_of(",x,y\na,3,\nb,1,2\n", {.columns = "matrix"})) ==
@@ -114,7 +117,7 @@ TEST_CASE("relations: one odd value does not change the kind", "[io]") {
 
 TEST_CASE("relations: triples in other orders, and with stray quotes", "[io]") {
   for (const char* text : {"source,target,type\n5,6,0\n6,7,0\n", "2\n5 6 0\n6 7 0\n",
-                           "node1,rel,node2\n5,0,6\n6,0,7\n"}) {
+                           "node1,rel,node2,notes\n5,0,6,ok\n6,0,7,\n"}) {
     INFO(text);
     CHECK(listed(triples_of(text)) == Strings{"5 6 1", "6 7 1"});
   }

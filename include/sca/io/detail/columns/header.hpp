@@ -87,7 +87,8 @@ inline std::optional<bool> find_header(const Table& table, const CellTest& is_na
       data = true;
       continue;
     }
-    names += is_name(cell) || is_id_name(cell) || is_entity_name(cell) || is_timestamp_name(cell);
+    names += is_name(cell) || is_id_name(cell) || is_entity_name(cell) || is_note_name(cell) ||
+             is_timestamp_name(cell);
     recurs = recurs || std::ranges::any_of(table.sample(), [&](const Row& row) {
                return row[k] == cell && row.cells != top.cells;
              });

@@ -88,9 +88,18 @@ class Records {
     if (matrix_) {
       for_each_entry(emit);
     } else {
-      table_->for_each([&](const Row& row) { for_each_in(row, emit); });
+      Index totals_line = 0;
+      table_->for_each([&](const Row& row) {
+        for_each_in(row, emit);
+        totals_line = is_matrix() ? totals_line_of(row) : 0;
+      });
+      refuse_totals(name(), totals_line);
     }
-    problems_.raise_any(table_ ? table_->names() : Row());
+    if (problems_.columns().empty()) return;
+    const bool by_place = roles_ && !table_->has_names() && options_.columns.empty();
+    problems_.raise_any(
+        table_ ? table_->names() : Row(),
+        by_place ? "If a column has the wrong role, change it in " + roles_->option() : "");
   }
 
   // These are about the current record.

@@ -37,7 +37,10 @@ class Roles {
   std::size_t size() const { return reading_.size(); }
   Index operator[](std::size_t role) const { return reading_[role]; }
 
-  /// The `columns` option for this reading, with `role` moved to the column `handle`.
+  /// The `columns` option for this reading.
+  std::string option() const { return shape_.option(table_, reading_); }
+
+  /// The same, with `role` moved to the column `handle`.
   std::string with(std::size_t role, std::string_view handle) const {
     Reading others = reading_;
     others[role] = no_column;
@@ -140,7 +143,7 @@ class Roles {
             column(one).mostly([&](auto cell) { return lowered(cell).starts_with(stem); }))
           continue;
         const bool named = is_id_name(names[one]) || words_of(names[one]).size() == 1;
-        const bool unrivalled = ids.size() < 4 || (one == ids[0] && other == ids[1]);
+        const bool unrivalled = ids.size() < 4 || (one == ids[0] && other == ids[shape_.far_end]);
         if (!named && (found || !unrivalled)) continue;
         found = Reading(shape_.far_end + 1, unsettled);
         std::tie(found->front(), found->back()) = std::pair(one, other);

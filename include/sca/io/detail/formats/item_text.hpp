@@ -48,7 +48,7 @@ class ItemRows {
         ids.emplace_back(row[*columns_->id]);
         id_lines.push_back(row.line);
       }
-      totals_line = is_one_of(row[0], {"total", "totals", "grand total"}) ? row.line : 0;
+      totals_line = totals_line_of(row);
       out += columns_->features.size();
       ++count;
     }
@@ -198,8 +198,7 @@ inline ItemTable parse_item_text(File& file, const ItemOptions& options,
       problems.add(place, "the id ", Quoted{items.ids[row]}, " is also on line ", id_lines[first]);
     }
   }
-  require(totals_line == 0, Place{file.name, totals_line, 1},
-          "the last row looks like a row of totals; remove it, or move it up");
+  refuse_totals(file.name, totals_line);
   if (!problems.columns().empty())
     problems.raise_any(table.names(), item_remedy(table, columns, problems));
 

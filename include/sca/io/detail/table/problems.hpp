@@ -8,6 +8,16 @@
 
 namespace sca::io::detail {
 
+/// The line of a row that looks like a spreadsheet's totals, and else 0.
+inline Index totals_line_of(const Row& row) {
+  return is_one_of(row[0], {"total", "totals", "grand total"}) ? row.line : 0;
+}
+
+inline void refuse_totals(std::string_view file, Index line) {
+  require(line == 0, Place{file, line, 1},
+          "the last row looks like a row of totals; remove it, or move it up");
+}
+
 /// The first bad cell of each column, so that one run reports them all.
 class Problems {
  public:
