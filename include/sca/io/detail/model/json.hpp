@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "sca/io/detail/text/lines.hpp"
+#include "sca/io/write_file.hpp"
 
 namespace sca::io::detail {
 
@@ -115,6 +116,21 @@ class Field {
   std::string path_;
 };
 
+/// What to add for a model that was given to the wrong loader. Only relational models are zipped.
+inline const char* other_kind(const File& file, const Json& document) {
+  const auto is = [&](const char* format) {
+    return document.contains("format") && document["format"] == format;
+  };
+  if (is("sca-model")) {
+    return ", but a model of similarity from sca fit; predict, explain, classify, neighbors, "
+           "evaluate and report take it";
+  }
+  const bool zipped = file.bytes.starts_with("PK") && model_kind.matches(file.bytes);
+  return zipped || is("sca-relational")
+             ? ", but a relational model from sca factorize; score and query take it"
+             : "";
+}
+
 /// Returns read(root) of a model file that has this `format`, and no version past `newest`.
 template <class Read>
 auto read_versioned(const File& file, std::string_view format, int newest, const char* what,
@@ -123,15 +139,7 @@ auto read_versioned(const File& file, std::string_view format, int newest, const
   const bool recognised = document.is_discarded()
                               ? file.bytes.find(format) != std::string::npos
                               : document.contains("format") && document["format"] == format.data();
-  const auto is = [&](const char* other) {
-    return document.contains("format") && document["format"] == other;
-  };
-  require(recognised, file.name, ": this is not ", what, " file",
-          is("sca-model") ? ", but a model of similarity from sca fit; predict, explain, classify, "
-                            "neighbors, evaluate and report take it"
-          : is("sca-relational")
-              ? ", but a relational model from sca factorize; score and query take it"
-              : "");
+  if (!recognised) fail(file.name, ": this is not ", what, " file", other_kind(file, document));
   require(!document.is_discarded(), file.name,
           ": the model file is cut short or damaged, as it is not valid JSON");
   const Field root(document);
