@@ -1,6 +1,6 @@
 #pragma once
 
-#include <serd/serd.h>
+#include <serd-0/serd/serd.h>
 
 #include <algorithm>
 #include <charconv>
