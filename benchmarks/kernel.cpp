@@ -4,8 +4,8 @@
 
 #include "sca/data/sampling.hpp"
 #include "sca/similarity/full_metric.hpp"
-#include "sca/training/kernel_likelihood.hpp"
-#include "sca/training/start.hpp"
+#include "sca/training/objective/kernel_likelihood.hpp"
+#include "sca/training/starts.hpp"
 #include "stopwatch.hpp"
 
 namespace {
@@ -61,11 +61,13 @@ int main() {
   for (const sca::Edge& edge : edges) pairs.add(edge.first, edge.second, random.uniform() < 0.2);
 
   sca::detail::KernelLikelihood<sca::FullMetric<float>, sca::LogisticSimilarity<float>> likelihood(
-      values, sca::detail::training_coordinates<float>(values, sca::Scaling::standardize), pairs,
-      1);
-  const auto parameters = sca::detail::start(likelihood, components, rank, true, random);
+      values,
+      sca::detail::training_coordinates(values, sca::Scaling::standardize,
+                                        std::numeric_limits<float>::max()),
+      pairs, 1);
+  const auto parameters = sca::detail::random_start(likelihood, {components, rank}, random);
   auto gradient = parameters;
-  const double time = median_seconds([&] { likelihood.loss(parameters, &gradient); });
+  const double time = median_seconds([&] { likelihood(parameters, gradient); });
 
   const double gigaflops = peak_gigaflops();
   const double products = 4.0 * items * features * components * rank / gigaflops / 1e9;

@@ -5,9 +5,8 @@
 
 /// The loss of full metrics and its gradient in the factors, without the item-space kernel: each
 /// block of differences is multiplied by L, in double. It is the yardstick for that kernel.
-inline double per_pair_loss(const sca::detail::Parameters& parameters,
-                            const sca::RowMatrix<double>& items, const sca::Pairs& pairs,
-                            Eigen::MatrixXd& gradient) {
+inline double per_pair_loss(const sca::Parameters& parameters, const sca::RowMatrix<double>& items,
+                            const sca::Pairs& pairs, Eigen::MatrixXd& gradient) {
   constexpr sca::Index block = 256;
   const sca::Index rank = parameters.rank();
   const sca::Index components = parameters.components();

@@ -7,7 +7,7 @@
 #include "sca/tasks/synthetic.hpp"
 
 int main() {
-  std::cout << "| Metrics | Seeds at 98.5% and cosine 0.99 | Smallest accuracy | Smallest cosine "
+  std::cout << "| Metrics | Seeds at 98.5% and cosine 0.99 | Least accuracy | Least cosine "
                "| Median evaluations |\n|---|---|---|---|---|\n";
   for (const bool overlapping : {false, true}) {
     int recovered = 0;

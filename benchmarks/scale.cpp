@@ -50,14 +50,14 @@ struct World {
 void evaluation(World& world, Index count) {
   const sca::Pairs pairs = world.draw(count);
   const double before = peak_megabytes();
-  const auto coordinates =
-      sca::detail::training_coordinates<float>(world.items, sca::Scaling::standardize);
+  const auto coordinates = sca::detail::training_coordinates(world.items, sca::Scaling::standardize,
+                                                             std::numeric_limits<float>::max());
   sca::detail::KernelLikelihood<Metric, sca::LogisticSimilarity<float>> likelihood(
       world.items, coordinates, pairs, 1);
-  const auto parameters = sca::detail::start(likelihood, components, 16, true, world.random);
+  const auto parameters = sca::detail::random_start(likelihood, {components, 16}, world.random);
   auto gradient = parameters;
-  std::cout << median_seconds([&] { likelihood.loss(parameters, &gradient); })
-            << " s an evaluation, " << peak_megabytes() - before << " MB more\n";
+  std::cout << median_seconds([&] { likelihood(parameters, gradient); }) << " s an evaluation, "
+            << peak_megabytes() - before << " MB more\n";
 }
 
 void show_accuracy(World& world, const sca::SCAModel<Metric>& model, double time) {

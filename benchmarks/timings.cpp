@@ -31,7 +31,7 @@ struct Job {
   sca::Pairs pairs(const char* name) const { return sca::io::read_pairs(folder / name, table); }
 
   /// With reliabilities of 0.9, and no gates or calibration.
-  sca::detail::Parameters parameters() const {
+  sca::Parameters parameters() const {
     const Index components = matrix("biases.npy").rows();
     return {matrix("factors.npy"),
             matrix("biases.npy"),
@@ -55,16 +55,16 @@ Result evaluate(const Job& job) {
                                       Eigen::VectorXd::Ones(features));
   sca::detail::KernelLikelihood<Metric, sca::LogisticSimilarity<float>> likelihood(
       job.items(), same, job.pairs("pairs.csv"), job.threads);
-  const sca::detail::Parameters parameters = job.parameters();
-  sca::detail::Parameters gradient = parameters;
+  const sca::Parameters parameters = job.parameters();
+  sca::Parameters gradient = parameters;
   double loss = 0;
-  const double time = median_seconds([&] { loss = likelihood.loss(parameters, &gradient); });
+  const double time = median_seconds([&] { loss = likelihood(parameters, gradient); });
   return {time, loss + gradient.factors.norm()};
 }
 
 Result evaluate_per_pair(const Job& job) {
   const sca::Pairs pairs = job.pairs("pairs.csv");
-  const sca::detail::Parameters parameters = job.parameters();
+  const sca::Parameters parameters = job.parameters();
   Eigen::setNbThreads(job.threads);
   Eigen::MatrixXd gradient;
   double loss = 0;

@@ -10,7 +10,7 @@ endforeach()
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(sca-config-version.cmake
   COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
-get_target_property(precompiled_sources sca_precompiled SOURCES)
+file(GLOB precompiled_sources "${PROJECT_SOURCE_DIR}/cmake/precompiled*.cpp")
 install(FILES "${PROJECT_BINARY_DIR}/sca-config-version.cmake" ${precompiled_sources}
   DESTINATION "${package_dir}")
 install(DIRECTORY cmake/package/ DESTINATION "${package_dir}")

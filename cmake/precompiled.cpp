@@ -1,6 +1,6 @@
 // The library sca::precompiled: training and the kernels for the built-in metrics, compiled once.
 
-#include "sca/model.hpp"
+#include "sca/fit.hpp"
 
 namespace sca {
 

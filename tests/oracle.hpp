@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "sca/data/pairs.hpp"
+#include "sca/data/lists.hpp"
 #include "sca/similarity/parameters.hpp"
 
 /// The model as its formulas are written: one pair at a time, in long double. It shares only plain
@@ -15,7 +15,7 @@ using sca::Index;
 
 /// The parameters are in the units of the items that they are used with.
 struct Model {
-  sca::detail::Parameters parameters;
+  sca::Parameters parameters;
   bool diagonal = false;
 };
 
@@ -42,6 +42,14 @@ inline Real distance(const Model& model, Index k, const Eigen::MatrixXd& items, 
       squares += term * term;
     }
     total += model.diagonal ? squares : projected * projected;
+  }
+  for (Index view = 0; view < model.parameters.views.rows(); ++view) {
+    for (Index j = 0; j < items.cols(); ++j) {
+      const Real scale =
+          Real{model.parameters.view_weights(k, view)} * model.parameters.views(view, j);
+      total +=
+          scale * scale * (Real{items(u, j)} - items(v, j)) * (Real{items(u, j)} - items(v, j));
+    }
   }
   return total;
 }
@@ -93,15 +101,38 @@ double mean(const sca::Pairs& pairs, const Term& term) {
   return static_cast<double>(sum / weight);
 }
 
-/// The mean negative log-likelihood, which grows only logarithmically past a `gross` error.
+/// It levels off past a `gross` error.
+inline Real softplus(Real error, Real gross) {
+  if (error < gross) return std::log1p(std::exp(error));
+  return std::log1p(std::exp(gross)) + gross * (1 - gross / error) / (1 + std::exp(-gross));
+}
+
+/// The mean negative log-likelihood.
 inline double loss(const Model& model, const Eigen::MatrixXd& items, const sca::Pairs& pairs,
                    Real gross = 16) {
   return mean(pairs, [&](const sca::Pair& pair) {
     const Real score = log_odds(model, items, pair.first, pair.second);
-    const Real error = pair.similar ? -score : score;
-    if (error < gross) return std::log1p(std::exp(error));
-    return std::log1p(std::exp(gross)) + gross * std::log(error / gross) / (1 + std::exp(-gross));
+    return softplus(pair.similar ? -score : score, gross);
   });
+}
+
+/// The mean loss of each friend against the rivals of its list.
+inline double loss(const Model& model, const Eigen::MatrixXd& items, const sca::Lists& lists) {
+  const sca::Pairs& pairs = lists.pairs();
+  const auto odds = [&](Index at) {
+    return std::exp(log_odds(model, items, pairs[at].first, pairs[at].second));
+  };
+  Real sum = 0;
+  for (Index list = 0; list < lists.size(); ++list) {
+    Real rivals = 0;
+    for (Index at = lists.start(list); at < lists.start(list + 1); ++at) {
+      if (!pairs[at].similar) rivals += pairs[at].weight * odds(at);
+    }
+    for (Index at = lists.start(list); at < lists.start(list + 1); ++at) {
+      if (pairs[at].similar) sum += pairs[at].weight * softplus(std::log(rivals / odds(at)), 16);
+    }
+  }
+  return static_cast<double>(sum / pairs.weight(true));
 }
 
 /// A label's probability before calibration, and what it says of the hidden states.

@@ -19,6 +19,7 @@ struct Shape {
   bool gated = false;
   bool calibrated = false;
   double density = 1;  ///< The share of the items' cells that are not zero.
+  bool with_view = false;
 };
 
 /// Normal values times `scale`, of which about `density` are kept.
@@ -35,7 +36,7 @@ inline oracle::Model model(sca::Random& random, const Shape& shape, bool diagona
   const Index rank = diagonal ? 1 : shape.rank;
   const Index gates = shape.gated ? count : 0;
   const double scale = 1 / std::sqrt(static_cast<double>(shape.features) * shape.density);
-  sca::detail::Parameters parameters{
+  sca::Parameters parameters{
       matrix(random, count * rank, shape.features, scale * std::sqrt(2.0 / rank)),
       matrix(random, count, 1),
       Eigen::VectorXd(count),
@@ -43,6 +44,10 @@ inline oracle::Model model(sca::Random& random, const Shape& shape, bool diagona
       matrix(random, gates, 1),
       shape.calibrated ? sca::Calibration{1.7, -0.4} : sca::Calibration{}};
   for (double& reliability : parameters.reliabilities) reliability = 0.3 + 0.65 * random.uniform();
+  if (shape.with_view) {
+    parameters.views = matrix(random, 1, shape.features, scale);
+    parameters.view_weights = matrix(random, count, 1, 0.7);
+  }
   return {parameters, diagonal};
 }
 

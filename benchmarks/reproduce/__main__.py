@@ -1,4 +1,4 @@
-"""Run the experiments, rewrite the results page and print whether each target is met."""
+"""Run the experiments and rewrite the results page."""
 
 import argparse
 import os
@@ -9,12 +9,11 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from . import page, tables
+from . import page
 from .cache import Cache
 from .experiments import Baseline, catalogue
 from .program import Program
 from .runner import run
-from .targets import targets
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -71,7 +70,6 @@ def main() -> int:
             failures += run(experiment, wanted, cache)
 
     page.rewrite(options.page, cache)
-    print(tables.markdown(targets(cache)))
     return 1 if failures else 0
 
 

@@ -51,7 +51,10 @@ def synthetic(generator: Path) -> Iterator[Experiment]:
         lambda seed: splits.as_generated(data.synthetic(generator, seed), seed),
         {"default": sca()}
         | {f"default_{k}": sca(components=k) for k in SYNTHETIC_COMPONENTS}
-        | {f"paper_{k}": sca(recipe="paper", components=k) for k in SYNTHETIC_COMPONENTS},
+        | {
+            f"paper_{k}": partial(evaluate, ("--recipe=paper", "--plain-or", f"--components={k}"))
+            for k in SYNTHETIC_COMPONENTS
+        },
         {"itml": pairs.itml, "logistic": pairs.logistic, "lightgbm": pairs.boosted_trees},
     )
 

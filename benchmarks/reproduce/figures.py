@@ -25,7 +25,7 @@ def recovery(path: Path, seed: int, program: Program, data: Synthetic) -> Result
     """Figure 2: the true metrics, each above the learned one that is matched with it."""
     count = len(data.metrics)
     with fitted(program, splits.as_generated(data, seed), ("--components", str(count))) as model:
-        learned = np.array([factor.T @ factor for factor in model.factors()])
+        learned = np.array(model.matrices())
     cosines = normalize(data.metrics.reshape(count, -1)) @ normalize(learned.reshape(count, -1)).T
     rows, matches = linear_sum_assignment(cosines, maximize=True)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from . import tables
 from .cache import Cache
 from .experiments import LAYOUTS
-from .targets import targets
+from .summary import MISSING
 
 
 def pictures(page: Path, captions: dict[str, str]) -> str:
@@ -18,9 +18,23 @@ def pictures(page: Path, captions: dict[str, str]) -> str:
     return "\n\n".join(links) or "Not run."
 
 
+def merged(new: str, old: str) -> str:
+    """A cell that has not been measured keeps the figure that its row had."""
+    earlier = {row.split("|")[1]: row.split("|") for row in old.splitlines() if row.startswith("|")}
+
+    def merge(row: str) -> str:
+        cells = row.split("|")
+        before = earlier.get(cells[1], []) if row.startswith("|") else []
+        if len(before) != len(cells):
+            return row
+        both = zip(cells, before, strict=True)
+        return "|".join(kept if cell.strip() == MISSING else cell for cell, kept in both)
+
+    return "\n".join(map(merge, new.splitlines()))
+
+
 def rewrite(page: Path, cache: Cache) -> None:
     contents = {
-        "targets": targets(cache),
         "synthetic": tables.synthetic(cache),
         "mnist": tables.mnist(cache),
         "by_pair": tables.by_pair(cache),
@@ -36,8 +50,8 @@ def rewrite(page: Path, cache: Cache) -> None:
     )
     blocks["figure3"] = pictures(page, {"signatures": "The links' signatures by section"})
     text = re.sub(
-        r"<!-- begin (\w+) -->.*?<!-- end -->",
-        lambda match: f"<!-- begin {match[1]} -->\n\n{blocks[match[1]]}\n\n<!-- end -->",
+        r"(<!-- begin (\w+) -->)(.*?)<!-- end -->",
+        lambda match: f"{match[1]}\n\n{merged(blocks[match[2]], match[3])}\n\n<!-- end -->",
         page.read_text("utf-8"),
         flags=re.DOTALL,
     )

@@ -58,9 +58,17 @@ class Model:
         np.savetxt(path, np.column_stack(columns), "%d", ",", header=header, comments="")
         return path
 
-    def factors(self) -> list[Array]:
-        components = json.loads((self.folder / "model.json").read_text())["components"]
-        return [np.array(component["factor"]) for component in components]
+    def components(self) -> list[dict[str, Array]]:
+        return list(json.loads((self.folder / "model.json").read_text())["components"])
+
+    def matrices(self) -> list[Array]:
+        """Each component's M, if the metrics are full."""
+        return [
+            sum(np.outer(row, row) for row in part["factor"]) + np.diag(np.square(part["scales"]))
+            if part["scales"]
+            else np.transpose(part["factor"]) @ part["factor"]
+            for part in self.components()
+        ]
 
     def log_odds(self, items: Array, edges: Array) -> Array:
         output = self.call(
@@ -70,7 +78,7 @@ class Model:
 
     def signatures(self, items: Array, edges: Array) -> Array:
         output = self.call("explain", items, "--pairs", self.table("first,second", edges))
-        return columns(output, *(f"component_{k}" for k in range(len(self.factors()))))
+        return columns(output, *(f"component_{k}" for k in range(len(self.components()))))
 
     def classify(self, task: ClassTask) -> Array:
         labels = self.table("label", task.training.labels)
@@ -112,4 +120,4 @@ def evaluate(options: Options, program: Program, task: ClassTask | PairTask) -> 
         else:
             log_odds = model.log_odds(task.items, task.test.edges)
             result = pair_scores(task, log_odds, log_odds > 0)
-        return {**result, "components": len(model.factors())}
+        return {**result, "components": len(model.components())}

@@ -11,7 +11,7 @@ from .experiments import (
     SMALL_TABLES,
     SYNTHETIC_COMPONENTS,
 )
-from .summary import BY_PAPER_RIVALS, lead, show
+from .summary import show
 
 Table = Iterator[list[str]]  # The header, then the rows.
 
@@ -108,8 +108,6 @@ def by_paper(cache: Cache, score: str) -> Table:
     yield ["Method", *FEATURE_NAMES]
     for method, title in (RIVALS | ours | {"default": "SCA, our default"}).items():
         yield [title, *(cell(cache, name, method, score) for name in experiments)]
-    leads = (lead(cache, name, BY_PAPER_RIVALS, score) for name in experiments)
-    yield ["Lead over the best rival", *(show(values, score, "+") for values in leads)]
 
 
 def cora(cache: Cache) -> Table:
@@ -125,6 +123,7 @@ def calibration(cache: Cache) -> Table:
         "Error",
         "Log-loss",
         "Base rate's log-loss",
+        "Sampling floor",
         "LightGBM error",
         "LightGBM log-loss",
     ]
@@ -132,7 +131,7 @@ def calibration(cache: Cache) -> Table:
         scores = ("calibration_error", "log_loss")
         yield [
             title,
-            *(cell(cache, name, method, score) for score in (*scores, "base_log_loss")),
+            *(cell(cache, name, method, score) for score in (*scores, "base_log_loss", "floor")),
             *(cell(cache, name, rival, score) for score in scores),
         ]
 
@@ -144,14 +143,12 @@ def unseen(cache: Cache) -> Table:
         "Cosine",
         "Standardised Euclidean",
         "Our default",
-        "Lead over Euclidean",
     ]
     for name, (title, score) in UNSEEN.items():
         yield [
             title,
             "AUC" if score == "auc" else "Error, %",
             *(cell(cache, name, method, score) for method in ("cosine", "standardised", "default")),
-            show(lead(cache, name, ("standardised",), score), score, "+"),
         ]
 
 

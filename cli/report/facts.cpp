@@ -30,27 +30,29 @@ Pairs similar_sample(const Pairs& pairs, std::uint64_t seed) {
 
 class Gatherer {
  public:
-  Gatherer(const LoadedModel& model, const io::ItemTable& items, const TestPairs& test,
+  Gatherer(const ModelFile& saved, const io::ItemTable& items, const TestPairs& test,
            const ItemFiles& files, std::uint64_t seed)
-      : model_(model),
+      : saved_(saved),
         items_(items),
         test_(test),
         seed_(seed),
         view_(view_of(items)),
-        names_(files.read_feature_names(
-            model.features, model.notes.features.empty() ? items.features : model.notes.features)),
+        names_(files.read_feature_names(saved.shape.features, saved.notes.features.empty()
+                                                                  ? items.features
+                                                                  : saved.notes.features)),
         similar_(similar_sample(test.pairs, seed_)),
-        log_odds_(model.log_odds(view_, edges_of(similar_))),
-        signatures_(model.signatures(view_, edges_of(similar_))) {}
+        log_odds_(saved.model.log_odds(view_, similar_)),
+        signatures_(saved.model.signatures(view_, similar_)) {}
 
   ReportFacts gather() const {
     ReportFacts facts;
     if (test_.pairs.has_both_labels()) {
-      facts.quality = io::Quality::of({model_.log_odds(view_, edges_of(test_.pairs)), test_.pairs});
+      facts.quality = io::Quality::of({saved_.model.log_odds(view_, test_.pairs), test_.pairs});
     }
-    const Eigen::VectorXd shares = model_.shares(view_, similar_);
-    const auto ranked = model_.top_features(view_, std::min<Index>(model_.features, 1000));
-    for (Index k = 0; k < model_.components(); ++k) {
+    const Eigen::VectorXd shares = saved_.model.component_shares(view_, similar_);
+    const auto ranked =
+        saved_.model.top_features(view_, std::min<Index>(saved_.shape.features, 1000));
+    for (Index k = 0; k < saved_.shape.components(); ++k) {
       facts.components.push_back({shares[k], {}, metric(k, ranked[k]), typical_pairs(k)});
       for (const auto& [feature, importance] : leading(ranked[k], listed_features)) {
         facts.components[k].features.push_back({feature_name(feature), importance});
@@ -81,14 +83,14 @@ class Gatherer {
   }
 
   Grid by_component(Index rows) const {
-    Grid grid{Eigen::MatrixXd::Zero(rows, model_.components())};
-    for (Index k = 0; k < model_.components(); ++k) grid.columns.push_back(std::to_string(k));
+    Grid grid{Eigen::MatrixXd::Zero(rows, saved_.shape.components())};
+    for (Index k = 0; k < saved_.shape.components(); ++k) grid.columns.push_back(std::to_string(k));
     return grid;
   }
 
   /// M among the leading features, in their own order, scaled to have importance on its diagonal.
   Grid metric(Index component, const Ranking& ranking) const {
-    if (model_.diagonal) return {};
+    if (saved_.shape.rank == 0) return {};
     Ranking shown = leading(ranking, most_heat_features);
     std::ranges::sort(shown, {}, &FeatureImportance::feature);
     Grid grid;
@@ -97,11 +99,12 @@ class Gatherer {
       columns.push_back(entry.feature);
       grid.rows.push_back(feature_name(entry.feature));
     }
-    Eigen::MatrixXd factor = model_.factor(component, columns);
-    for (Index j = 0; j < factor.cols(); ++j) {
-      factor.col(j) *= std::sqrt(shown[j].importance) / factor.col(j).norm();
+    grid.values = saved_.model.matrix(component, columns);
+    for (Index j = 0; j < grid.values.cols(); ++j) {
+      const double scale = std::sqrt(shown[j].importance / grid.values(j, j));
+      grid.values.col(j) *= scale;
+      grid.values.row(j) *= scale;
     }
-    grid.values = factor.transpose().lazyProduct(factor);
     grid.columns = grid.rows;
     return grid;
   }
@@ -109,7 +112,7 @@ class Gatherer {
   /// Each component's leading features, against all the components.
   Grid importance(const std::vector<Ranking>& ranked) const {
     const Index each =
-        std::clamp<Index>(most_heat_features / model_.components(), 1, listed_features);
+        std::clamp<Index>(most_heat_features / saved_.shape.components(), 1, listed_features);
     std::vector<Index> shown;
     for (const Ranking& ranking : ranked) {
       for (const FeatureImportance& entry : leading(ranking, each)) {
@@ -119,7 +122,7 @@ class Gatherer {
     Grid grid = by_component(std::ssize(shown));
     for (Index row = 0; row < std::ssize(shown); ++row) {
       grid.rows.push_back(feature_name(shown[row]));
-      for (Index k = 0; k < model_.components(); ++k) {
+      for (Index k = 0; k < saved_.shape.components(); ++k) {
         const auto found = std::ranges::find(ranked[k], shown[row], &FeatureImportance::feature);
         if (found != ranked[k].end()) grid.values(row, k) = found->importance;
       }
@@ -132,7 +135,7 @@ class Gatherer {
     std::vector<std::pair<double, Index>> leads;
     for (Index i = 0; i < similar_.size(); ++i) {
       double rival = 0;
-      for (Index k = 0; k < model_.components(); ++k) {
+      for (Index k = 0; k < saved_.shape.components(); ++k) {
         if (k != component) rival = std::max(rival, signatures_(i, k));
       }
       if (signatures_(i, component) > rival)
@@ -187,7 +190,7 @@ class Gatherer {
       }
     }
     const Eigen::MatrixXd means =
-        mean_signatures(model_.signatures(view_, edges), edges, *test_.labels);
+        mean_signatures(saved_.model.signatures(view_, edges), edges, *test_.labels);
     Grid grid = by_component(std::ssize(groups));
     for (Index row = 0; row < std::ssize(groups); ++row) {
       grid.rows.push_back(test_.labels->names()[groups[row]]);
@@ -214,7 +217,7 @@ class Gatherer {
     return points;
   }
 
-  const LoadedModel& model_;
+  const ModelFile& saved_;
   const io::ItemTable& items_;
   const TestPairs& test_;
   std::uint64_t seed_;
@@ -227,9 +230,9 @@ class Gatherer {
 
 }  // namespace
 
-ReportFacts gather_facts(const LoadedModel& model, const io::ItemTable& items,
-                         const TestPairs& test, const ItemFiles& files, std::uint64_t seed) {
-  return Gatherer(model, items, test, files, seed).gather();
+ReportFacts gather_facts(const ModelFile& saved, const io::ItemTable& items, const TestPairs& test,
+                         const ItemFiles& files, std::uint64_t seed) {
+  return Gatherer(saved, items, test, files, seed).gather();
 }
 
 }  // namespace sca::cli

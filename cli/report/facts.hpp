@@ -50,7 +50,7 @@ struct ReportFacts {
   std::vector<MapPoint> map;
 };
 
-ReportFacts gather_facts(const LoadedModel& model, const io::ItemTable& items,
-                         const TestPairs& test, const ItemFiles& files, std::uint64_t seed);
+ReportFacts gather_facts(const ModelFile& saved, const io::ItemTable& items, const TestPairs& test,
+                         const ItemFiles& files, std::uint64_t seed);
 
 }  // namespace sca::cli

@@ -59,7 +59,10 @@ std::string section(std::string_view id, std::string_view title, std::string_vie
                      html);
 }
 
-std::string introduction(const LoadedModel& model, const io::ItemTable& items,
+// In the order of Encoder::Kind.
+constexpr std::string_view encoded[] = {"", ", in rows of unit length", ", scaled by tf-idf"};
+
+std::string introduction(const ModelFile& saved, const io::ItemTable& items,
                          const ReportCommand& given) {
   return std::format(
       "<h1>What {} has learned</h1><p>It has {}, each one a way for two items to be similar, with "
@@ -67,10 +70,11 @@ std::string introduction(const LoadedModel& model, const io::ItemTable& items,
       R"(<nav><a href="#quality">Quality</a> <a href="#shares">Shares</a> )"
       R"(<a href="#groups">Groups</a> <a href="#map">Map of pairs</a> )"
       R"(<a href="#components">Components</a></nav>)",
-      file_name(given.model), counted(model.components(), "component"),
-      model.gated ? "a gate and " : "",
-      model.diagonal ? "a diagonal metric" : std::format("a metric of rank {}", model.rank),
-      counted(model.features, "feature"), model.tfidf ? ", scaled by tf-idf" : "",
+      file_name(given.model), counted(saved.shape.components(), "component"),
+      saved.shape.gated ? "a gate and " : "",
+      saved.shape.rank == 0 ? "a diagonal metric"
+                            : std::format("a metric of rank {}", saved.shape.rank),
+      counted(saved.shape.features, "feature"), encoded[std::to_underlying(saved.shape.encoder)],
       counted(items.rows(), "item"), file_name(given.files.items.path));
 }
 
@@ -99,7 +103,7 @@ std::string fit_quality(const std::optional<io::HeldOut>& held_out) {
         "the paper's recipe, with no holdout, or with too few pairs. To get some, report on pairs "
         "that the model has not seen, and add <code>--held-out</code>.</p>");
   }
-  const bool items = held_out->holdout == Holdout::items;
+  const bool items = held_out->holdout != Holdout::pairs;
   return quality_card(
       items ? "On new items" : "On new pairs of known items", true,
       std::format("Measured during fitting, on {} before the model was trained on them too. They "
@@ -109,9 +113,9 @@ std::string fit_quality(const std::optional<io::HeldOut>& held_out) {
       held_out->quality);
 }
 
-std::string quality_section(const LoadedModel& model, const TestPairs& test,
-                            const ReportFacts& facts, const ReportCommand& given) {
-  std::string cards = fit_quality(model.notes.held_out);
+std::string quality_section(const ModelFile& saved, const TestPairs& test, const ReportFacts& facts,
+                            const ReportCommand& given) {
+  std::string cards = fit_quality(saved.notes.held_out);
   if (facts.quality) {
     const std::string text = std::format(
         "Measured on {}{}, {:.3g}% similar by weight. {}", counted(test.pairs.size(), "pair"),
@@ -218,17 +222,17 @@ std::string component_card(const ComponentFacts& component, Index k, double reli
                                matrix ? "<h4>Metric</h4>" + heat_map(component.metric) : pairs)));
 }
 
-std::string components_section(const LoadedModel& model, const ReportFacts& facts) {
+std::string components_section(const ModelFile& saved, const ReportFacts& facts) {
   std::string cards;
-  for (Index k = 0; k < model.components(); ++k) {
-    cards += component_card(facts.components[k], k, model.reliabilities[k]);
+  for (Index k = 0; k < saved.shape.components(); ++k) {
+    cards += component_card(facts.components[k], k, saved.shape.reliabilities[k]);
   }
   return section(
       "components", "What does each component look at?",
       std::format(
           "A component finds two items similar when they agree on its top features. Its "
           "typical pairs are the similar pairs in which it leads the others by most. {}",
-          model.diagonal
+          saved.shape.rank == 0
               ? "The metrics are diagonal, so the table of importance above is their heat map."
               : "The heat map is its metric among its leading features, in standard units: "
                 "differences in two features add up where it is blue, and cancel where it is red."),
@@ -236,16 +240,16 @@ std::string components_section(const LoadedModel& model, const ReportFacts& fact
 }
 
 void ReportCommand::run() const {
-  const auto loaded = LoadedModel::load(model, threads);
+  const ModelFile saved = read_model(model, threads);
   if (!output.empty()) {
     std::error_code absent;
     require(!std::filesystem::equivalent(output, model, absent), "cannot write ", output,
             ": it is the model");
     check_output(output, files.paths(), report_kind);
   }
-  const io::ItemTable items = files.read_items(*loaded, threads);
+  const io::ItemTable items = files.read_items(saved, threads);
   const TestPairs test = test_pairs(files, items, files.read_evidence(items), seed);
-  const ReportFacts facts = gather_facts(*loaded, items, test, files, seed);
+  const ReportFacts facts = gather_facts(saved, items, test, files, seed);
 
   const std::string page = std::format(
       R"(<!DOCTYPE html>
@@ -255,9 +259,9 @@ void ReportCommand::run() const {
 <title>sca report: {}</title><style>{}</style></head>
 <body>{}{}{}{}{}{}</body></html>
 )",
-      file_name(model), report_style, introduction(*loaded, items, *this),
-      quality_section(*loaded, test, facts, *this), shares_section(facts), groups_section(facts),
-      map_section(facts), components_section(*loaded, facts));
+      file_name(model), report_style, introduction(saved, items, *this),
+      quality_section(saved, test, facts, *this), shares_section(facts), groups_section(facts),
+      map_section(facts), components_section(saved, facts));
   if (output.empty()) return write_output(page);
   io::write_file(output, page, report_kind);
 }

@@ -18,11 +18,11 @@ struct ClassifyCommand : CommonOptions {
 };
 
 void ClassifyCommand::run() const {
-  const auto loaded = LoadedModel::load(model, threads);
-  const io::ItemTable items = files.read_items(*loaded, threads);
+  const ModelFile saved = read_model(model, threads);
+  const io::ItemTable items = files.read_items(saved, threads);
   const Labels labels = files.read_labels(items);
-  const io::ItemTable queries = files.read_queries(*loaded, threads);
-  const auto predictions = loaded->classify(view_of(items), labels, view_of(queries));
+  const io::ItemTable queries = files.read_queries(saved, threads);
+  const auto predictions = saved.model.classify(view_of(items), labels, view_of(queries));
 
   CsvWriter csv("query,label,score");
   for (Index query = 0; query < queries.rows(); ++query) {

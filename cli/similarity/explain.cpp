@@ -21,15 +21,15 @@ struct ExplainCommand : CommonOptions {
 };
 
 void ExplainCommand::run() const {
-  const auto loaded = LoadedModel::load(model, threads);
-  const io::ItemTable items = files.read_items(*loaded, threads);
+  const ModelFile saved = read_model(model, threads);
+  const io::ItemTable items = files.read_items(saved, threads);
   const std::vector<Edge> edges = read_edges(pairs, items);
-  const Eigen::VectorXd log_odds = loaded->log_odds(view_of(items), edges);
-  const Eigen::MatrixXd signatures = loaded->signatures(view_of(items), edges);
+  const Eigen::VectorXd log_odds = saved.model.log_odds(view_of(items), edges);
+  const Eigen::MatrixXd signatures = saved.model.signatures(view_of(items), edges);
 
   std::string header = "first,second,probability";
-  for (Index k = 0; k < loaded->components(); ++k) header += std::format(",component_{}", k);
-  CsvWriter csv(header, loaded->single_precision);
+  for (Index k = 0; k < saved.shape.components(); ++k) header += std::format(",component_{}", k);
+  CsvWriter csv(header, saved.shape.single_precision);
   for (Index i = 0; i < log_odds.size(); ++i) {
     csv.add(items.id(edges[i].first));
     csv.add(items.id(edges[i].second));

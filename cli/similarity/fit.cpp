@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <iostream>
+#include <span>
 #include <string>
 
 #include "commands.hpp"
@@ -12,105 +14,107 @@ namespace {
 
 struct FitCommand : CommonOptions {
   EvidenceFiles files;
-  std::uint64_t seed = 0;
-  std::optional<int> components, rank;
+  ModelOptions shape;
+  FitOptions fitting;
   std::string metric = "full";
   std::string recipe = "default";
-  std::string scaling, holdout;
+  std::string scaling, holdout, gates;
+  bool plain_or = false;
   bool quiet = false;
 
   void declare(const Command& command) {
     files.declare(command);
     files.declare_validation(command);
-    command.seed(seed);
+    command.seed(fitting.seed);
     files.declare_feature_names(command);
-    command.whole("--components", components, 1, "Ways to be similar (default: chosen)");
+    command.whole("--components", shape.components, 1, "Ways to be similar (default: chosen)");
     command.choice("--metric", metric, {"full", "diagonal"}, "Its form (default: full)");
-    command.whole("--rank", rank, 1, "Of a full metric (default: chosen)");
-    command.choice("--scaling", scaling, {"standardize", "common", "tfidf"},
+    command.whole("--rank", shape.rank, 0, "Of a full metric; 0 weighs features (default: chosen)");
+    command.choice("--gates", gates, {"yes", "no"},
+                   "Whether a component may apply to some items only (default: chosen)");
+    command.choice("--scaling", scaling,
+                   std::vector<std::string>(std::begin(scaling_names), std::end(scaling_names)),
                    "Of the features (default: chosen)");
+    command.number("--ridge", shape.ridge, "W", "Holds all weights back (default: chosen)");
+    command.number("--sparsity", shape.sparsity, "W", "Makes features drop out (default: 0)");
+    command.number("--base-rate", fitting.base_rate, "P",
+                   "The true share of similar pairs, if yours are a sample");
     command.choice("--recipe", recipe, {"default", "paper"},
                    "paper is the published model, by EM alone");
-    command.choice("--holdout", holdout, {"items", "pairs", "none"},
-                   "What to validate on (default: items; pairs for links)");
+    command->add_flag("--plain-or", plain_or, "Components never fail");
+    command.choice("--holdout", holdout,
+                   std::vector<std::string>(std::begin(holdout_names), std::end(holdout_names)),
+                   "What to validate on (default: what suits the evidence)");
     command->add_flag("--quiet", quiet, "Print no progress and no summary");
   }
 
+  AnyModel unfitted() const;
+  FitReport train(RuntimeModel& learned, const TrainingInputs& inputs) const;
   void run() const;
 };
 
-ModelOptions model_options(const FitCommand& given) {
-  const bool paper = given.recipe == "paper";
-  require(!paper || given.components, "--recipe paper needs --components");
-  require(given.metric == "full" || !given.rank,
+/// The value that has this name, if one is given.
+template <class Enum>
+std::optional<Enum> named(const std::string& name, std::span<const std::string_view> names) {
+  if (name.empty()) return {};
+  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+}
+
+AnyModel FitCommand::unfitted() const {
+  require(recipe != "paper" || shape.components, "--recipe paper needs --components");
+  require(metric == "full" || !shape.rank,
           "--rank is for --metric full: a diagonal metric has no rank");
-  std::optional<Scaling> scaling;
-  for (const Scaling named : {Scaling::standardize, Scaling::common, Scaling::tfidf}) {
-    if (given.scaling == to_string(named)) scaling = named;
-  }
-  return {.components = given.components,
-          .rank = given.rank,
-          .scaling = scaling,
-          .recipe = paper ? Recipe::paper : Recipe::standard};
+  ModelOptions options = shape;
+  if (!gates.empty()) options.gates = gates == "yes";
+  options.scaling = named<Scaling>(scaling, scaling_names);
+  options.noisy = !plain_or;
+  options.recipe = recipe == "paper" ? Recipe::paper : Recipe::standard;
+  if (metric == "diagonal") return SCAModel<DiagonalMetric<float>>(options);
+  return SCAModel<>(options);
 }
 
-template <class Model>
-FitReport train(Model& model, const FitCommand& given, const TrainingInputs& inputs) {
-  const auto from = [&]<class Kind>(const Kind& evidence) -> FitReport {
-    ProgressDisplay display(given.quiet);
-    FitOptions options{.seed = given.seed, .threads = given.threads};
-    if (given.holdout == "items") options.holdout = Holdout::items;
-    if (given.holdout == "pairs") options.holdout = Holdout::pairs;
-    if (given.holdout == "none") options.holdout = Holdout::none;
-    options.progress = [&](const Progress& progress) {
-      // Before the first iteration there is no model to keep, and Ctrl-C just ends the program.
-      catch_interrupts();
-      display.show(progress);
-      return !interrupted();
-    };
-    if (inputs.validation) options.validation = *inputs.validation;
-    if constexpr (std::same_as<Kind, GradedPairs>) {
-      return model.fit(view_of(inputs.items), evidence.labelled(), options);
-    } else if constexpr (std::derived_from<Kind, Comparisons>) {
-      fail("this version reads comparisons, but cannot fit them");
-    } else {
-      return model.fit(view_of(inputs.items), evidence, options);
-    }
+FitReport FitCommand::train(RuntimeModel& learned, const TrainingInputs& inputs) const {
+  ProgressDisplay display(quiet);
+  FitOptions options = fitting;
+  options.threads = threads;
+  options.holdout = named<Holdout>(holdout, holdout_names);
+  options.validation = inputs.validation.value_or(Pairs());
+  options.progress = [&](const Progress& progress) {
+    // Before the first iteration there is no model to keep, and Ctrl-C just ends the program.
+    catch_interrupts();
+    display.show(progress);
+    return !interrupted();
   };
-  return std::visit(from, inputs.evidence);
-}
-
-template <class MetricType>
-void fit_and_save(const FitCommand& given) {
-  SCAModel<MetricType> model(model_options(given));
-  check_output(given.model, given.files.paths());
-  const TrainingInputs inputs = given.files.read_training(given.threads);
-  const io::ItemTable& items = inputs.items;
-  io::ModelNotes notes{given.files.read_feature_names(items.cols(), items.features),
-                       items.id_column};
-  require(items.features.empty() || notes.features == items.features, items.source,
-          ": the header already names the features, so leave out --feature-names");
-  if (!given.quiet) {
-    std::cerr << "Read " << items.rows() << " items with " << items.cols() << " features.\n";
-  }
-
-  const FitReport summary = train(model, given, inputs);
-  notes.held_out = io::HeldOut::of(summary);
-  if (!given.quiet) std::cerr << summary;
-  save_fit(given.model, summary.stop, given.quiet,
-           [&](const std::string& path) { io::save_model(path, model, notes); });
+  return std::visit(
+      [&](const auto& evidence) { return learned.fit(view_of(inputs.items), evidence, options); },
+      inputs.evidence);
 }
 
 void FitCommand::run() const {
-  if (metric == "diagonal") return fit_and_save<DiagonalMetric<float>>(*this);
-  fit_and_save<FullMetric<float>>(*this);
+  RuntimeModel learned(unfitted());
+  check_output(model, files.paths());
+  const TrainingInputs inputs = files.read_training(threads);
+  const io::ItemTable& items = inputs.items;
+  io::ModelNotes notes{files.read_feature_names(items.cols(), items.features), items.id_column};
+  require(items.features.empty() || notes.features == items.features, items.source,
+          ": the header already names the features, so leave out --feature-names");
+  if (!quiet) {
+    std::cerr << "Read " << items.rows() << " items with " << items.cols() << " features.\n";
+  }
+
+  const FitReport summary = train(learned, inputs);
+  notes.held_out = io::HeldOut::of(summary);
+  notes.gain = summary.gain;
+  if (!quiet) std::cerr << summary;
+  save_fit(model, summary.stop, quiet,
+           [&](const std::string& path) { io::save_model(path, learned.any(), notes); });
 }
 
 }  // namespace
 
 void add_fit(CLI::App& program) {
   add_command<FitCommand>(
-      program, "fit", "Learn a model from pairs, labels or links",
+      program, "fit", "Learn a model from pairs, ratings, labels, tags, links or triplets",
       "--items people.csv --id-column name --pairs pairs.csv --model model.json");
 }
 

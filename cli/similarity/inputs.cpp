@@ -29,13 +29,13 @@ io::LabelOptions label_options(const Input& file, const std::string& column) {
   return {column, file.header, file.separator, messages_for(file.name)};
 }
 
-io::ItemTable read_for(const LoadedModel& model, const ItemFiles& files, const Input& file,
+io::ItemTable read_for(const ModelFile& saved, const ItemFiles& files, const Input& file,
                        const std::string& ids, int threads) {
   io::ItemOptions options = item_options(files, file, threads);
-  options.features = model.notes.features;
+  options.features = saved.notes.features;
   // Otherwise a forgotten --id-column would turn numeric ids into row numbers.
-  if (options.id_column.empty()) options.id_column = model.notes.id_column;
-  io::ItemTable table = io::read_queries(file.path, model.features, options);
+  if (options.id_column.empty()) options.id_column = saved.notes.id_column;
+  io::ItemTable table = io::read_queries(file.path, saved.shape.features, options);
   if (!ids.empty()) io::read_ids(ids, table);
   return table;
 }
@@ -101,26 +101,26 @@ void ItemFiles::declare_feature_names(const Command& command) {
       ->group(Command::reading);
 }
 
-io::ItemTable ItemFiles::read_items(const LoadedModel& model, int threads) const {
+io::ItemTable ItemFiles::read_items(const ModelFile& saved, int threads) const {
   if (!items) {
-    require(model.notes.id_column == io::ids_from_features,
+    require(saved.notes.id_column == io::ids_from_features,
             "the model was fitted on features, so give --items");
-    return io::featureless_items(model.notes.features, "the model");
+    return io::featureless_items(saved.notes.features, "the model");
   }
-  io::ItemTable table = read_for(model, *this, items, ids, threads);
-  require(model.notes.id_column != io::ids_from_file || !table.ids.empty() || !count_from.empty(),
+  io::ItemTable table = read_for(saved, *this, items, ids, threads);
+  require(saved.notes.id_column != io::ids_from_file || !table.ids.empty() || !count_from.empty(),
           "the model was fitted with --ids; give that again, or --count-from 0 for row numbers");
   const auto check = [&](const std::string& column, const std::vector<std::string>& values) {
     require(column.empty() || !values.empty(), table.source, ": there is no column \"", column,
-            "\" beside the model's ", model.features, " features");
+            "\" beside the model's ", saved.shape.features, " features");
   };
   check(id_column, table.ids);
   check(item_options(*this, items, threads).label_column, table.labels);
   return table;
 }
 
-io::ItemTable ItemFiles::read_queries(const LoadedModel& model, int threads) const {
-  return read_for(model, *this, queries, query_ids, threads);
+io::ItemTable ItemFiles::read_queries(const ModelFile& saved, int threads) const {
+  return read_for(saved, *this, queries, query_ids, threads);
 }
 
 std::vector<std::string> ItemFiles::read_feature_names(

@@ -5,13 +5,13 @@
 #include <variant>
 #include <vector>
 
-#include "loaded_model.hpp"
 #include "sca/data/comparisons.hpp"
 #include "sca/data/graded_pairs.hpp"
 #include "sca/io/item_table.hpp"
 #include "sca/tasks/labels.hpp"
 #include "sca/tasks/links.hpp"
 #include "shared/command.hpp"
+#include "similarity/model_file.hpp"
 
 // Reads the files that the options name.
 namespace sca::cli {
@@ -29,8 +29,8 @@ struct ItemFiles {
 
   /// These have the model's features, in its order. Without --items, the items are those of a
   /// model that was fitted without.
-  io::ItemTable read_items(const LoadedModel& model, int threads) const;
-  io::ItemTable read_queries(const LoadedModel& model, int threads) const;
+  io::ItemTable read_items(const ModelFile& model, int threads) const;
+  io::ItemTable read_queries(const ModelFile& model, int threads) const;
 
   /// From --feature-names, or else `known`.
   std::vector<std::string> read_feature_names(Index width,

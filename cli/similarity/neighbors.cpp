@@ -23,17 +23,16 @@ struct NeighborsCommand : CommonOptions {
 };
 
 void NeighborsCommand::run() const {
-  const auto loaded = LoadedModel::load(model, threads);
-  const io::ItemTable items = files.read_items(*loaded, threads);
-  const io::ItemTable others =
-      files.queries ? files.read_queries(*loaded, threads) : io::ItemTable();
+  const ModelFile saved = read_model(model, threads);
+  const io::ItemTable items = files.read_items(saved, threads);
+  const io::ItemTable others = files.queries ? files.read_queries(saved, threads) : io::ItemTable();
   const io::ItemTable& queries = files.queries ? others : items;
-  const ItemView view = view_of(queries);
-  const auto hits = loaded->search(view_of(items), files.queries ? &view : nullptr,
-                                   {.top = top, .component = component});
+  const SearchOptions options{.top = top, .component = component};
+  const auto hits = files.queries ? saved.model.search(view_of(items), view_of(queries), options)
+                                  : saved.model.neighbors(view_of(items), options);
 
   const std::string header = "query,rank,item,probability,component";
-  CsvWriter csv(log_odds ? header + ",log_odds" : header, loaded->single_precision);
+  CsvWriter csv(log_odds ? header + ",log_odds" : header, saved.shape.single_precision);
   for (Index query = 0; query < queries.rows(); ++query) {
     Index rank = 0;
     for (const Hit& hit : hits[query]) {

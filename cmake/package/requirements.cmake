@@ -72,10 +72,11 @@ endfunction()
 # because Eigen's alignment follows -march.
 function(sca_add_precompiled folder)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/precompiled*.cpp")
+  list(TRANSFORM sources REPLACE ".*_io\\.cpp$" "$<$<TARGET_EXISTS:sca::io>:\\0>")
   add_library(sca_precompiled STATIC EXCLUDE_FROM_ALL ${sources})
   add_library(sca::precompiled ALIAS sca_precompiled)
   target_compile_definitions(sca_precompiled PUBLIC SCA_PRECOMPILED)
-  target_link_libraries(sca_precompiled PUBLIC sca::sca)
+  target_link_libraries(sca_precompiled PUBLIC sca::sca PRIVATE $<TARGET_NAME_IF_EXISTS:sca::io>)
   set_target_properties(sca_precompiled PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_SCAN_FOR_MODULES OFF)
 endfunction()

@@ -1,16 +1,18 @@
 #pragma once
 
-#include <optional>
 #include <utility>
+#include <vector>
 
 #include "sca/similarity/diagonal_metric.hpp"
 #include "sca/similarity/full_metric.hpp"
 #include "sca/similarity/noisy_or.hpp"
-#include "sca/training/recipes.hpp"
-#include "sca/training/scaling.hpp"
-#include "sca/training/workspace.hpp"
+#include "sca/training/evidence.hpp"
+#include "sca/training/report.hpp"
 
 namespace sca {
+
+/// The threshold of a model that no fit has chosen one for.
+inline constexpr double even_odds = 0.5;
 
 /// A NoisyOr that can be fitted. Once fitted, any number of threads may read it at once.
 template <Metric MetricType = FullMetric<float>,
@@ -21,29 +23,37 @@ class SCAModel : public NoisyOr<MetricType, Local> {
   using Base = NoisyOr<MetricType, Local>;
 
   SCAModel() = default;
-
   explicit SCAModel(const ModelOptions& options) : options_(options) { detail::check(options); }
 
   /// A model with known parameters, and the options that gave them if those are known too.
-  static SCAModel from_parameters(Base parameters, const ModelOptions& chosen = {}) {
+  static SCAModel from_parameters(Base parameters, const ModelOptions& chosen = {},
+                                  double threshold = even_odds) {
     detail::require(chosen.recipe != Recipe::paper || !parameters.gated(),
                     "the paper's recipe has no gates");
+    detail::require(threshold >= 0 && threshold <= 1, "the threshold is ", threshold,
+                    ", but must be from 0 to 1");
     SCAModel model(chosen);
-    static_cast<Base&>(model) = std::move(parameters);
-    model.chosen_ = chosen;
+    model.become(std::move(parameters), chosen, threshold);
     return model;
   }
 
-  /// Learns from pairs of rows of `items`. If this throws, the model is unchanged.
-  FitReport fit(const ItemView& items, const Pairs& pairs, const FitOptions& options = {}) {
-    return learn(items, pairs, {}, options);
+  /// Learns from evidence about the rows of `items`. If this throws, the model is unchanged.
+  template <Supervision Source = Pairs>
+  FitReport fit(const ItemView& items, const Source& source, const FitOptions& options = {}) {
+    return learn(items, evidence_of(source, items.rows(), options), options);
   }
 
-  /// Learns from Labels, Tags or Links.
-  template <Supervision Source>
-  FitReport fit(const ItemView& items, const Source& source, const FitOptions& options = {}) {
-    const detail::Evidence evidence = source.evidence(items.rows(), options);
-    return learn(items, evidence.pairs, evidence.guidance, options);
+  /// The probability above which a pair is called similar. It had the best held-out F1.
+  double threshold() const { return threshold_; }
+
+  /// Whether each of the listed pairs of rows is similar.
+  template <PairList List>
+  std::vector<bool> predict(const ItemView& items, const List& pairs, int threads = 0) const {
+    const auto log_odds = this->log_odds(items, pairs, threads);
+    std::vector<bool> result;
+    for (const double z : detail::cells_of(log_odds))
+      result.push_back(z > detail::logit(threshold_));
+    return result;
   }
 
   /// The options that were asked for, and those that the last fit settled on.
@@ -51,56 +61,25 @@ class SCAModel : public NoisyOr<MetricType, Local> {
   const ModelOptions& chosen() const { return chosen_; }
 
  private:
-  FitReport learn(const ItemView& items, const Pairs& pairs, const detail::Guidance& guidance,
-                  const FitOptions& options);
+  /// It is defined in sca/fit.hpp.
+  FitReport learn(const ItemView& items, Evidence evidence, const FitOptions& options);
+
+  void become(Base parameters, const ModelOptions& chosen, double threshold) {
+    static_cast<Base&>(*this) = std::move(parameters);
+    chosen_ = chosen;
+    threshold_ = threshold;
+  }
 
   ModelOptions options_;
   ModelOptions chosen_;
+  double threshold_ = even_odds;
 };
-
-template <Metric MetricType, LocalSimilarity<typename MetricType::Scalar> Local>
-FitReport SCAModel<MetricType, Local>::learn(const ItemView& items, const Pairs& pairs,
-                                             const detail::Guidance& guidance,
-                                             const FitOptions& options) {
-  using namespace detail;
-  Monitor monitor(options.progress);
-  check(options, items.rows());
-  check(items, pairs);
-  require(MetricType::has_rank || options_.rank.value_or(1) == 1, "a diagonal metric has no rank");
-
-  const bool warm = options.warm_start;
-  ModelOptions wanted = warm ? chosen_ : options_;
-  if (!warm && !wanted.scaling) {
-    wanted.scaling =
-        wanted.recipe == Recipe::paper ? Scaling::standardize : choose_scaling(items, pairs);
-  }
-  using Space = Workspace<MetricType, Local>;
-  const Space space = warm ? Space(*this, items, wanted.scaling) : Space(items, *wanted.scaling);
-  wanted.scaling = space.scaling();
-
-  const auto likelihood_of = [&](const Pairs& some) {
-    return space.likelihood(some, options.threads);
-  };
-  const Pairs mined =
-      guidance.mine ? guidance.mine(space.items(), space.coordinates(), wanted.recipe) : Pairs();
-  auto [parameters, report] =
-      Fit(wanted, options, guidance, likelihood_of, monitor)
-          .run(guidance.mine ? mined : pairs, guidance.mine ? &pairs : nullptr,
-               {MetricType::has_rank, items.rows(), space.coordinates().size(), items.cols()},
-               warm ? std::optional(space.parameters()) : std::nullopt);
-
-  static_cast<Base&>(*this) = space.model(parameters);
-  chosen_ = report.chosen;
-  report.seconds = monitor.seconds();
-  return std::move(report);
-}
 
 // What sca::precompiled holds. `keywords` is "template" there, and "extern template" in its users.
 #define SCA_INSTANTIATE_METRIC(keywords, MetricType, Scalar)                            \
   keywords class SCAModel<MetricType<Scalar>>;                                          \
   keywords class detail::PreparedItems<MetricType<Scalar>, LogisticSimilarity<Scalar>>; \
-  keywords class detail::Scorer<MetricType<Scalar>, LogisticSimilarity<Scalar>>;        \
-  keywords class detail::KernelLikelihood<MetricType<Scalar>, LogisticSimilarity<Scalar>>;
+  keywords class detail::Scorer<MetricType<Scalar>, LogisticSimilarity<Scalar>>;
 #define SCA_INSTANTIATE(keywords, Scalar)                               \
   keywords class detail::Inference<Scalar, LogisticSimilarity<Scalar>>; \
   keywords class detail::Ceiling<Scalar, LogisticSimilarity<Scalar>>;   \
@@ -115,3 +94,7 @@ SCA_INSTANTIATE(extern template, double)
 #endif
 
 }  // namespace sca
+
+#ifndef SCA_PRECOMPILED
+#include "sca/fit.hpp"
+#endif

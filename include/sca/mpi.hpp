@@ -8,15 +8,36 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "sca/model.hpp"
+#include "sca/support/random.hpp"
+#include "sca/training/joint_trainer.hpp"
+#include "sca/training/objective/kernels.hpp"
 
 // Training on pairs that are spread over MPI ranks. It is opt-in: link MPI::MPI_CXX.
 namespace sca::mpi {
 namespace detail {
 
 using namespace sca::detail;
+
+/// MPI returns a failure only under an error handler that does not abort.
+inline void check_status(int status) {
+  if (status == MPI_SUCCESS) return;
+  std::string text(MPI_MAX_ERROR_STRING, ' ');
+  int length = 0;
+  MPI_Error_string(status, text.data(), &length);
+  fail("MPI failed: ", text.substr(0, length));
+}
+
+inline void check_thread_level(int threads) {
+  int level = MPI_THREAD_SINGLE;
+  check_status(MPI_Query_thread(&level));
+  require(thread_count(threads) == 1 || level >= MPI_THREAD_FUNNELED,
+          "training on several threads needs MPI_Init_thread with MPI_THREAD_FUNNELED or more: ask "
+          "for that, or set threads to 1");
+}
 
 /// Keeps the ranks in step. A failure waits here for the next sum, which ends all ranks at once.
 class Team {
@@ -40,8 +61,8 @@ class Team {
     Eigen::VectorXd message(values.size() + 2);
     message << values, failure_ ? 1 : 0, cancelling_ ? 1 : 0;
     require(message.size() <= std::numeric_limits<int>::max(), "the model is too large for MPI");
-    MPI_Allreduce(MPI_IN_PLACE, message.data(), static_cast<int>(message.size()), MPI_DOUBLE,
-                  MPI_SUM, communicator_);
+    check_status(MPI_Allreduce(MPI_IN_PLACE, message.data(), static_cast<int>(message.size()),
+                               MPI_DOUBLE, MPI_SUM, communicator_));
     if (failure_) std::rethrow_exception(failure_);
     require(message[values.size()] == 0, "training failed on another rank, which has the cause");
     cancelled_ = message[values.size() + 1] > 0;
@@ -51,7 +72,7 @@ class Team {
   /// Whether every rank has this value.
   bool all_have(double value) const {
     double extremes[] = {value, -value};
-    MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_DOUBLE, MPI_MAX, communicator_);
+    check_status(MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_DOUBLE, MPI_MAX, communicator_));
     return extremes[0] == -extremes[1];
   }
 
@@ -66,7 +87,7 @@ class Team {
 inline double fingerprint(const Parameters& parameters, const ItemView& items, int iterations) {
   std::uint64_t hash = iterations;
   const auto mix = [&](double value) {
-    hash = std::rotl(hash ^ std::bit_cast<std::uint64_t>(value), 29) * 0x9e3779b97f4a7c15U;
+    hash = scramble(hash ^ std::bit_cast<std::uint64_t>(value));
   };
   for (const double value : flatten(parameters, Moving::everything)) mix(value);
   for_each_row(items, [&](Index row, const ItemView::Row& cells) {
@@ -79,26 +100,26 @@ inline double fingerprint(const Parameters& parameters, const ItemView& items, i
 }
 
 /// The loss of all the ranks' pairs. `own` is null on a rank that has none.
-class SharedLoss final : public Loss {
+class SharedLoss final : public Objective {
  public:
-  SharedLoss(Loss* own, double share_of_weight, Team& team)
+  SharedLoss(Objective* own, double share_of_weight, Team& team)
       : own_(own), share_(share_of_weight), team_(team) {}
 
-  double loss(const Parameters& parameters, Parameters* gradient) override {
+  double operator()(const Parameters& parameters, Parameters& gradient) override {
     const Index size = flatten(parameters, Moving::everything).size();
     Eigen::VectorXd values = Eigen::VectorXd::Zero(size + 1);
     team_.attempt([&] {
       if (!own_) return;
-      values[size] = own_->loss(parameters, gradient);
-      if (gradient) values.head(size) = flatten(*gradient, Moving::everything);
+      values[size] = (*own_)(parameters, gradient);
+      values.head(size) = flatten(gradient, Moving::everything);
     });
     values = team_.sum(values * share_);
-    if (gradient) unflatten(values, Moving::everything, *gradient);
+    unflatten(values, Moving::everything, gradient);
     return values[size];
   }
 
  private:
-  Loss* own_;
+  Objective* own_;
   double share_;
   Team& team_;
 };
@@ -120,15 +141,19 @@ FitReport train(SCAModel<MetricType, Local>& model, const ItemView& items, const
   using namespace detail;
   Team team(communicator);
   const double weight = share.weight(true) + share.weight(false);
-  std::optional<Workspace<MetricType, Local>> space;
+  const KernelsOf<MetricType, Local> kernels(options.threads);
+  std::optional<Space> space;
+  Parameters start;
   std::unique_ptr<Likelihood> own;
   double digest = 0;
   team.attempt([&] {
     check(FitOptions{.threads = options.threads, .max_iterations = options.max_iterations},
           items.rows());
-    space.emplace(model, items, model.chosen().scaling);
-    digest = fingerprint(space->parameters(), items, options.max_iterations);
-    if (weight > 0) own = space->likelihood(share, options.threads);
+    check_thread_level(options.threads);
+    space = kernels.space_of(model, items, model.chosen().scaling);
+    start = kernels.parameters_of(model, *space);
+    digest = fingerprint(start, items, options.max_iterations);
+    if (weight > 0) own = kernels.likelihood(*space, share);
   });
   const Eigen::VectorXd weights =
       team.sum(Eigen::Vector2d(share.weight(true), share.weight(false)));
@@ -136,7 +161,7 @@ FitReport train(SCAModel<MetricType, Local>& model, const ItemView& items, const
 
   ModelOptions chosen = model.chosen();
   chosen.recipe = Recipe::standard;
-  Trial trial{space->parameters(), penalties_of(chosen)};
+  Trial trial{start, restraints_for(penalties_of(chosen), start)};
   require(team.all_have(digest),
           "the ranks must start from the same model, items and max_iterations");
 
@@ -147,13 +172,15 @@ FitReport train(SCAModel<MetricType, Local>& model, const ItemView& items, const
     return !team.cancelled();
   });
   SharedLoss loss(own.get(), weight / weights.sum(), team);
-  Refinement{loss, nullptr, monitor}(trial, options.max_iterations);
+  JointTrainer(loss, std::nullopt, monitor)(trial, options.max_iterations);
   team.sum({});  // The last callback may have failed.
 
-  drop_features(trial.penalties, trial.parameters);
-  chosen.scaling = space->scaling();
-  chosen = describe(chosen, trial);
-  model = SCAModel<MetricType, Local>::from_parameters(space->model(trial.parameters), chosen);
+  drop_features(trial.restraints.penalties, trial.parameters);
+  chosen.scaling = space->scaling;
+  chosen.ridge = trial.restraints.penalties.ridge;
+  chosen = kernels.with_shape_of(trial.parameters, chosen);
+  model = SCAModel<MetricType, Local>::from_parameters(
+      kernels.model_of(trial.parameters, *space, model), chosen, model.threshold());
   return {.stop = trial.stop,
           .chosen = chosen,
           .history = std::move(trial.history),

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdio>
+#include <format>
 #include <string>
 
 #include "program.hpp"
@@ -22,6 +23,34 @@ TEST_CASE("The program fits from each kind of evidence, and evaluates by it") {
   CHECK(std::stod(rows[4].at(1)) > 0.95);
 }
 
+TEST_CASE("The program fits and evaluates comparisons and ratings, with or without features") {
+  const Project project;
+  sca::Random random(1);
+  std::string triplets = "anchor,closer,farther\n";
+  std::string ratings = "first,second,rating\n";
+  for (int i = 0; i < 900; ++i) {
+    const sca::Index anchor = random.below(60);
+    const sca::Index closer = (anchor + 3 + 3 * random.below(19)) % 60;
+    const sca::Index farther = (closer + 1 + random.below(2)) % 60;
+    triplets += std::format("{},{},{}\n", anchor, closer, farther);
+    ratings +=
+        std::format("{},{},{}\n", anchor, i % 2 == 0 ? closer : farther, i % 2 == 0 ? 6.5 : 2);
+  }
+  project.write("triplets.csv", triplets);
+  project.write("ratings.csv", ratings);
+  const std::string items = GENERATE("--items items.csv ", "");
+  const auto measure = [&](const std::string& evidence, const std::string& name) {
+    CHECK(has(project.sca("fit " + items + evidence).err, "where plain distance has"));
+    const auto rows = project.sca("evaluate " + items + evidence).rows();
+    REQUIRE(rows.at(2).at(0) == name);
+    CHECK(rows.at(3).at(0) == "plain_" + name);
+    return std::stod(rows[2].at(1));
+  };
+  CHECK(measure("--triplets triplets.csv", "in_order") > 0.97);
+  // With only two different ratings, no order correlates above 0.87.
+  CHECK(measure("--pairs ratings.csv --scale 1 7", "rank_correlation") > 0.8);
+}
+
 TEST_CASE("The options of fit reach the model") {
   const Project project;
   const auto model = [&](const std::string& options) {
@@ -33,6 +62,12 @@ TEST_CASE("The options of fit reach the model") {
   CHECK(has(model("--rank 1"), R"("rank": 1)"));
   CHECK(has(model("--recipe paper"), R"("recipe": "paper")"));
   CHECK(has(model("--holdout pairs"), R"("holdout": "pairs")"));
+  CHECK(has(model("--gates yes"), R"("gates": true)"));
+  CHECK(has(model("--scaling cosine"), R"("kind": "cosine")"));
+  CHECK(has(model("--ridge 0.25"), R"("ridge": 0.25)"));
+  CHECK(has(model("--sparsity 0.125"), R"("sparsity": 0.125)"));
+  CHECK(has(model("--plain-or"), R"("noisy": false)"));
+  CHECK(model("--base-rate 0.01") != model(""));
   CHECK(model("--seed 5 --threads 1") == model("--seed 5 --threads 2"));
   CHECK(model("--seed 5") != model("--seed 6"));
 }

@@ -1,8 +1,10 @@
 #include "sca/data/items.hpp"
 
+#include <array>
+
 #include "catch.hpp"
 #include "random_inputs.hpp"
-#include "sca/data/tfidf.hpp"
+#include "sca/data/census.hpp"
 
 namespace {
 
@@ -24,7 +26,8 @@ Eigen::MatrixXd read_working(const sca::Items<float>& items) {
 
 sca::Items<float> working_items(const Eigen::MatrixXd& items,
                                 sca::Scaling scaling = sca::Scaling::standardize) {
-  return {items, sca::detail::training_coordinates<float>(items, scaling)};
+  return {items,
+          sca::detail::training_coordinates(items, scaling, std::numeric_limits<float>::max())};
 }
 
 double column_variance(const Eigen::MatrixXd& values, sca::Index column) {
@@ -118,17 +121,31 @@ TEST_CASE("Tf-idf weighs the roots of counts and gives rows of unit length") {
   counts(0, 0) = 4;
   counts(0, 1) = 9;
   counts(1, 0) = 5;
-  const double common = 2 * (1 + std::log(4.0 / 3));
-  const double rare = 3 * (1 + std::log(4.0 / 2));
+  // Each count is taken over the geometric mean of its column.
+  const double common = std::sqrt(4 / std::sqrt(20.0)) * (1 + std::log(4.0 / 3));
+  const double rare = 1 + std::log(4.0 / 2);
   Eigen::MatrixXd expected = Eigen::MatrixXd::Zero(3, 2);
   expected(0, 0) = common / std::hypot(common, rare);
   expected(0, 1) = rare / std::hypot(common, rare);
   expected(1, 0) = 1;
-  const sca::TfIdf tfidf = sca::TfIdf::fit(counts);
+  const sca::Encoder tfidf = sca::detail::Census(counts).encoder(sca::Scaling::tfidf);
   CHECK(inputs::largest_gap(read_view(tfidf(counts)), expected) < 1e-15);
 
   counts(2, 1) = -1;
   CHECK_ERROR(read_view(tfidf(counts)), "row 2, column 1");
   counts.setZero(3, 5);
   CHECK_ERROR(tfidf(counts), "5 features");
+}
+
+TEST_CASE("A mapped sparse matrix may have unsorted and repeated indices") {
+  const std::array starts{0, 3, 4};
+  const std::array indices{2, 0, 2, 1};
+  const std::array values{1.0, 2.0, 3.0, 4.0};
+  const Eigen::MatrixXd expected{{2, 0, 4}, {0, 4, 0}};
+  const Eigen::Map<const sca::SparseRows<double>> by_row(2, 3, 4, starts.data(), indices.data(),
+                                                         values.data());
+  const Eigen::Map<const Eigen::SparseMatrix<double>> by_column(3, 2, 4, starts.data(),
+                                                                indices.data(), values.data());
+  CHECK(inputs::largest_gap(read_view(by_row), expected) == 0);
+  CHECK(inputs::largest_gap(read_view(by_column), expected.transpose()) == 0);
 }

@@ -5,6 +5,8 @@
 #include <string>
 
 #include "files.hpp"
+#include "sca/io/detail/model/format.hpp"
+#include "sca/support/random.hpp"
 #include "scratch.hpp"
 
 namespace model_file_test {
@@ -36,12 +38,18 @@ TEMPLATE_TEST_CASE("A saved model comes back bit for bit", "", FullMetric<float>
         k == 0 ? std::numeric_limits<Scalar>::denorm_min() : std::numeric_limits<Scalar>::max();
     std::optional<Gate> gate;
     if (extras) gate = Gate{random.normal(4, 1), random.normal()};
-    components.emplace_back(TestType(factor), random.normal(), random.uniform(), gate);
+    TestType metric(factor);
+    if constexpr (ScaledMetric<TestType>) {
+      if (extras) metric = TestType(factor.topRows(k), random.normal(4, 1).template cast<Scalar>());
+    }
+    components.emplace_back(metric, random.normal(), random.uniform(), gate);
   }
   const auto model = SCAModel<TestType>::from_parameters(
-      NoisyOr<TestType>(components, {random.uniform(), random.normal()},
-                        extras ? TfIdf(random.normal(4, 1)) : TfIdf()),
-      extras ? ModelOptions{3, 1, true, Scaling::tfidf, 0.1, 0.2, 0.3, false} : paper_recipe(3));
+      NoisyOr<TestType>(
+          components, {random.uniform(), random.normal()},
+          extras ? Encoder(Encoder::Kind::cosine, random.normal(4, 1), 2.5) : Encoder()),
+      extras ? ModelOptions{3, 1, true, Scaling::tfidf, 0.1, 0.2, 0.3, false} : paper_recipe(3),
+      random.uniform());
   const io::ModelNotes notes{{"a\"b\\\n", "größe", "gr\xF6\xDF", std::string("\0", 1)}, "\xFF"};
 
   const Scratch folder;
@@ -55,7 +63,10 @@ TEMPLATE_TEST_CASE("A saved model comes back bit for bit", "", FullMetric<float>
   CHECK(back.chosen() == model.chosen());
   CHECK(back.calibration().slope == model.calibration().slope);
   CHECK(back.calibration().offset == model.calibration().offset);
-  CHECK(back.tfidf().weights() == model.tfidf().weights());
+  CHECK(back.threshold() == model.threshold());
+  CHECK(back.encoder().kind() == model.encoder().kind());
+  CHECK(back.encoder().whole_row() == model.encoder().whole_row());
+  CHECK(back.encoder().weights() == model.encoder().weights());
   REQUIRE(back.components().size() == 3);
   REQUIRE(back.gated() == extras);
   for (int k = 0; k < 3; ++k) {
@@ -77,7 +88,25 @@ TEST_CASE("A version 1 file keeps its meaning") {
   REQUIRE(notes.held_out);
   CHECK(notes.held_out->quality.auc == 0.875);
   CHECK(notes.held_out->quality.calibration_curve.at(1).observed == 0.25);
-  CHECK(io::detail::write_model(model, notes) == version_1());
+  CHECK(model.threshold() == 0.5);
+  const std::string migrated = io::detail::write_model(model, notes);
+  CHECK(std::get<FullDouble>(parsed(migrated).model)
+            .log_odds(Eigen::Vector2d(4, 1), Eigen::Vector2d(1, 4)) ==
+        model.log_odds(Eigen::Vector2d(4, 1), Eigen::Vector2d(1, 4)));
+}
+
+TEST_CASE("A version 2 file keeps its meaning") {
+  const auto [model, notes] = io::load_model<FullDouble>(io_test::fixture("model_v2.json"));
+  // The rows become (0.6, 0.8) and (1, 0). The second has one cell where a whole row has two.
+  const double distance =
+      std::pow(0.4 * 1 - 0.8 * 0.5, 2) + std::pow(0.4 * 2, 2) + std::pow(0.8 * 1, 2);
+  const double fires = 0.75 * 2 / (std::exp(distance) + 1);
+  const double log_odds = 0.25 * std::log(fires / (1 - fires)) + 0.75 * -12;
+  CHECK(std::abs(model.log_odds(Eigen::Vector2d(3, 2), Eigen::Vector2d(7, 0)) - log_odds) < 1e-5);
+  CHECK(model.threshold() == 0.125);
+  REQUIRE(notes.gain);
+  CHECK(notes.gain->measure == Measure::class_accuracy);
+  CHECK(io::detail::write_model(model, notes) == content_of(io_test::fixture("model_v2.json")));
 }
 
 TEST_CASE("A reloaded model scores the same, and trains on from the saved loss") {
@@ -114,7 +143,7 @@ TEST_CASE("A wrong or damaged model file gets a message that names the fault") {
   CHECK_ERROR(parsed(R"({"format": "other"})"), "not an sca model file");
   CHECK_ERROR(parsed(std::string(100000, '[') + std::string(100000, ']')), "not an sca model");
   CHECK_ERROR(with("\"version\": 1", "\"version\": 7"),
-              "version 7, but this sca reads up to version 1");
+              "version 7, but this sca reads up to version 2");
   CHECK_ERROR(with("\"full\"", "\"banded\""), "metric has the unknown value \"banded\"");
   CHECK_ERROR(with("\"full\"", "\"diagonal\""), "factor is one row");
   CHECK_ERROR(with("\"features\": 2", "\"features\": 2000000000"), "must have 2000000000");

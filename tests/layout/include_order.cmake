@@ -2,7 +2,8 @@
 cmake_minimum_required(VERSION 4.4)
 
 # Each may include itself and those before it.
-set(layers support data evaluation similarity training model.hpp tasks sca.hpp mpi.hpp relational
+set(layers support data evaluation similarity training model.hpp fit.hpp any_model.hpp tasks
+  runtime_model.hpp sca.hpp mpi.hpp relational
   relational.hpp io)
 list(FIND layers training first_with_optimiser)
 
@@ -25,7 +26,8 @@ foreach(header IN LISTS headers)
   foreach(line IN LISTS lines)
     if(line MATCHES "[<\"]sca/([^>\"]+)")
       find_layer(${CMAKE_MATCH_1} included)
-      if(included GREATER layer)
+      # Unless it is precompiled, the model ends by including its own definitions.
+      if(included GREATER layer AND NOT "${header} ${CMAKE_MATCH_1}" STREQUAL "model.hpp fit.hpp")
         message(SEND_ERROR "${header} includes a later layer: ${line}")
       elseif(header MATCHES "^relational" AND NOT line MATCHES "sca/(support|data|evaluation|relational)/")
         message(SEND_ERROR "${header} makes factorization depend on SCA: ${line}")

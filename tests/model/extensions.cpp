@@ -1,5 +1,6 @@
 #include "catch.hpp"
 #include "model/problems.hpp"
+#include "sca/fit.hpp"
 
 namespace {
 namespace extension_test {

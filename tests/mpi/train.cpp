@@ -48,19 +48,21 @@ struct Spread {
 
 TEST_CASE_METHOD(Spread, "two ranks sum to the loss and gradient of one process") {
   using namespace sca::detail;
-  const Workspace<Metric, sca::LogisticSimilarity<double>> space(model, items, {});
-  const Parameters parameters = space.parameters();
+  using sca::Parameters;
+  const KernelsOf<Metric, sca::LogisticSimilarity<double>> kernels(1);
+  const Space space = kernels.space_of(model, items, {});
+  const Parameters parameters = kernels.parameters_of(model, space);
   Parameters expected = parameters;
-  const double expected_loss = space.likelihood(all, 1)->loss(parameters, &expected);
+  const double expected_loss = (*kernels.likelihood(space, all))(parameters, expected);
 
   const auto weight = [](const sca::Pairs& pairs) {
     return pairs.weight(true) + pairs.weight(false);
   };
-  const auto own = space.likelihood(share(), 1);
+  const auto own = kernels.likelihood(space, share());
   sca::mpi::detail::Team team(MPI_COMM_WORLD);
   sca::mpi::detail::SharedLoss shared(own.get(), weight(share()) / weight(all), team);
   Parameters gradient = parameters;
-  CHECK(inputs::gap(shared.loss(parameters, &gradient), expected_loss) < 1e-12);
+  CHECK(inputs::gap(shared(parameters, gradient), expected_loss) < 1e-12);
   CHECK(inputs::largest_gap(flatten(gradient, Moving::everything),
                             flatten(expected, Moving::everything)) < 1e-12);
 }
@@ -99,6 +101,16 @@ TEST_CASE_METHOD(Spread, "one rank can cancel both") {
       sca::mpi::train(model, items, share(), MPI_COMM_WORLD, {.progress = progress});
   CHECK(report.stop == sca::StopReason::cancelled);
   CHECK(report.history.size() == 3);
+}
+
+TEST_CASE_METHOD(Spread, "a failure of MPI, and threads that it does not allow, are reported") {
+  if (sca::detail::thread_count(2) > 1) {
+    CHECK_ERROR(sca::mpi::train(model, items, share(), MPI_COMM_WORLD, {.threads = 2}),
+                "MPI_THREAD_FUNNELED");
+  }
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+  CHECK_ERROR(sca::mpi::train(model, items, share(), MPI_COMM_NULL), "MPI failed");
 }
 
 TEST_CASE_METHOD(Spread, "ranks with different items are refused") {

@@ -50,8 +50,9 @@ TEST_CASE("Scoring one pair allocates nothing") {
   const inputs::Shape shape{20, 150, 30, true, true};
   const Eigen::MatrixXd items = inputs::matrix(random, 2, 30).cwiseAbs();
   const sca::SparseRows<double> sparse = items.sparseView();
-  const auto full = inputs::noisy_or<sca::FullMetric<double>>(inputs::model(random, shape, false),
-                                                              sca::TfIdf::fit(items));
+  const auto full = inputs::noisy_or<sca::FullMetric<double>>(
+      inputs::model(random, shape, false),
+      sca::Encoder(sca::Encoder::Kind::tfidf, Eigen::VectorXd::Ones(items.cols()), 2));
   const auto diagonal =
       inputs::noisy_or<sca::DiagonalMetric<float>>(inputs::model(random, shape, true));
   CHECK(allocations_in([&] { return full.similarity(items.row(0), items.row(1)); }) == 0);

@@ -1,6 +1,7 @@
 #include <vector>
 
 #include "catch.hpp"
+#include "sca/data/spreads.hpp"
 #include "similarity/models.hpp"
 
 namespace {
@@ -97,7 +98,8 @@ TEST_CASE("Components and models refuse parameters out of range") {
   CHECK_ERROR(Model({plain, Part(Full(Eigen::MatrixXd::Zero(1, 3)))}), "another has 3");
   CHECK_ERROR(Model({plain, gated}), "gates");
   CHECK_ERROR(Model({plain}, {.slope = 0}), "slope above 0");
-  CHECK_ERROR(Model({plain}, {}, sca::TfIdf(Eigen::VectorXd::Zero(3))), "3 weights");
+  CHECK_ERROR(Model({plain}, {}, sca::Encoder(sca::Encoder::Kind::tfidf, Eigen::VectorXd::Zero(3))),
+              "3 weights");
 }
 
 TEST_CASE("Components of different ranks share a model, and survive a change of units") {
@@ -108,8 +110,8 @@ TEST_CASE("Components of different ranks share a model, and survive a change of 
     components.emplace_back(Full(inputs::matrix(random, rank, 3)), 0.5, 0.8,
                             sca::Gate{inputs::matrix(random, 3, 1), 0.3});
   }
-  const auto coordinates =
-      sca::detail::training_coordinates<float>(items, sca::Scaling::standardize);
+  const auto coordinates = sca::detail::training_coordinates(items, sca::Scaling::standardize,
+                                                             std::numeric_limits<float>::max());
   const sca::NoisyOr<Full> model(components);
   const sca::NoisyOr<Full> returned(
       sca::detail::to_components<Full, sca::LogisticSimilarity<double>>(

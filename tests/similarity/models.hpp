@@ -12,18 +12,24 @@ namespace inputs {
 
 /// The library's model with the oracle's parameters.
 template <class Metric>
-sca::NoisyOr<Metric> noisy_or(const oracle::Model& model, const sca::TfIdf& tfidf = {}) {
+sca::NoisyOr<Metric> noisy_or(const oracle::Model& model, const sca::Encoder& encoder = {}) {
   using Scalar = typename Metric::Scalar;
-  const sca::detail::Parameters& parameters = model.parameters;
+  const sca::Parameters& parameters = model.parameters;
   std::vector<sca::Component<Metric>> components;
   for (Index k = 0; k < parameters.components(); ++k) {
     std::optional<sca::Gate> gate;
     if (parameters.gated()) gate = {parameters.gate_weights.row(k), parameters.gate_offsets[k]};
     const Eigen::MatrixXd factor = parameters.factor(k);
-    components.emplace_back(Metric(factor.cast<Scalar>()), parameters.biases[k],
-                            parameters.reliabilities[k], gate);
+    Metric metric(factor.cast<Scalar>());
+    if constexpr (sca::ScaledMetric<Metric>) {
+      if (parameters.views.rows() == 1) {
+        const Eigen::VectorXd scales = parameters.view_weights(k, 0) * parameters.views.row(0);
+        metric = Metric(metric.factor(), scales.cast<Scalar>());
+      }
+    }
+    components.emplace_back(metric, parameters.biases[k], parameters.reliabilities[k], gate);
   }
-  return sca::NoisyOr<Metric>(components, parameters.calibration, tfidf);
+  return sca::NoisyOr<Metric>(components, parameters.calibration, encoder);
 }
 
 /// Every row against every row, in the order of a row-major matrix.

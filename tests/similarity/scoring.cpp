@@ -15,7 +15,7 @@ using sca::Index;
 /// given `transformed`.
 template <class Metric>
 double scoring_gap(const oracle::Model& truth, const Eigen::MatrixXd& items,
-                   const Eigen::MatrixXd& transformed, const sca::TfIdf& tfidf) {
+                   const Eigen::MatrixXd& transformed, const sca::Encoder& tfidf) {
   const auto model = inputs::noisy_or<Metric>(truth, tfidf);
   const std::vector<sca::Edge> edges = inputs::all_edges(items.rows());
   const auto list = model.log_odds(items, edges);
@@ -42,7 +42,7 @@ double scoring_gap(const oracle::Model& truth, const Eigen::MatrixXd& items,
 }
 
 void check_scoring(const oracle::Model& truth, const Eigen::MatrixXd& items,
-                   const Eigen::MatrixXd& transformed, const sca::TfIdf& tfidf = {}) {
+                   const Eigen::MatrixXd& transformed, const sca::Encoder& tfidf = {}) {
   CAPTURE(truth.diagonal);
   const auto in_double = truth.diagonal ? &scoring_gap<sca::DiagonalMetric<double>>
                                         : &scoring_gap<sca::FullMetric<double>>;
@@ -146,7 +146,7 @@ TEST_CASE("Scores lose nothing to a column's unit or offset") {
       CAPTURE(density);
       oracle::Model truth = inputs::model(random, {3, 3, 12, true, false, density}, diagonal);
       Eigen::MatrixXd items = inputs::matrix(random, 15, 12, 1, density);
-      sca::detail::Parameters& parameters = truth.parameters;
+      sca::Parameters& parameters = truth.parameters;
       for (const auto& [column, unit] : {std::pair{0, 1e6}, {1, 1e-6}}) {
         items.col(column) *= unit;
         parameters.factors.col(column) *= 1 / unit;
@@ -173,11 +173,12 @@ TEST_CASE("A large value that two sparse rows share does not drown their distanc
   }
 }
 
-TEST_CASE("A model applies its tf-idf through every interface") {
+TEST_CASE("A model applies its encoder through every interface") {
   sca::Random random(15);
   Eigen::MatrixXd counts = inputs::matrix(random, 12, 25, 3, 0.2);
   for (Index i = 0; i < counts.size(); ++i) counts(i) = i % 12 == 5 ? 0 : std::abs(counts(i));
-  const sca::TfIdf tfidf = sca::TfIdf::fit(counts);
+  const sca::Encoder tfidf(GENERATE(sca::Encoder::Kind::tfidf, sca::Encoder::Kind::cosine),
+                           random.normal(25, 1));
   Eigen::MatrixXd transformed = Eigen::MatrixXd::Zero(12, 25);
   sca::detail::for_each_row(tfidf(counts), [&](Index row, const sca::ItemView::Row& cells) {
     for (const auto& cell : cells) transformed(row, cell.column) = cell.value;

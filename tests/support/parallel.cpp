@@ -1,5 +1,9 @@
 #include "sca/support/parallel.hpp"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
 #include <limits>
 #include <vector>
 
@@ -26,4 +30,22 @@ TEST_CASE("The first failing task is reported on any number of threads") {
   // The tasks ran with denormals flushed, which must not outlast them.
   const volatile float smallest = std::numeric_limits<float>::min();
   CHECK(smallest / 4 > 0);
+}
+
+TEST_CASE("A forked child can use threads after its parent has") {
+  const auto count = [] {
+    std::atomic<int> tasks = 0;
+    sca::detail::parallel_for(8, 2, [&](sca::Index) { ++tasks; });
+    return tasks.load();
+  };
+  REQUIRE(count() == 8);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);  // Or a hang would outlast the tests.
+    _exit(count());
+  }
+  int status = 0;
+  REQUIRE(waitpid(child, &status, 0) == child);
+  CHECK((WIFEXITED(status) && WEXITSTATUS(status) == 8));
+  CHECK(count() == 8);
 }

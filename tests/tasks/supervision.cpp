@@ -37,8 +37,7 @@ TEST_CASE("Neighbours are capped by the size of a class, whatever the labels loo
 TEST_CASE("Large sets are mined in pools that keep a rare class together") {
   std::vector<int> classes(30000);
   for (int row = 0; row < 30000; ++row) classes[row] = row % 3000 == 1 ? 2 : row % 3 - 1;
-  sca::Random random(1);
-  const auto pools = sca::detail::make_pools(classes, random);
+  const auto pools = sca::detail::make_pools(sca::detail::labelled_rows(classes), classes);
   CHECK(pools.size() > 1);
   std::vector<int> seen(classes.size(), -1);
   Index total = 0;

@@ -53,7 +53,7 @@ void check_descent(const sca::Penalties& penalties) {
   const Sample sample(400);
   const auto objective = [&](const sca::NoisyOr<Metric>& model) {
     const oracle::Model literal = inputs::oracle_of(model);
-    return oracle::loss(literal, sample.items, sample.pairs) + penalty_of(literal, penalties);
+    return oracle::loss(literal, sample.items, sample.pairs, 1e4) + penalty_of(literal, penalties);
   };
   const sca::EMTrainer<Metric, Maximize> trainer(
       {.rounds = 12, .tolerance = 0, .penalties = penalties});
@@ -127,7 +127,7 @@ TEST_CASE("EM recovers biases and failure rates from sampled labels") {
   auto model = inputs::noisy_or<Diagonal>(guess);
   sca::EMTrainer<Diagonal>({.rounds = 100}, {.iterations = 2})
       .fit(model, sample.items, sample.pairs);
-  const sca::detail::Parameters& truth = sample.truth.parameters;
+  const sca::Parameters& truth = sample.truth.parameters;
   for (Index k = 0; k < 2; ++k) {
     const auto& component = model.component(k);
     CHECK(std::abs(component.bias() - truth.biases[k]) < 0.6);

@@ -1,14 +1,15 @@
 #include <array>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "catch.hpp"
 #include "random_inputs.hpp"
 #include "sca/similarity/diagonal_metric.hpp"
 #include "sca/similarity/full_metric.hpp"
-#include "sca/training/kernel_likelihood.hpp"
-#include "sca/training/packing.hpp"
+#include "sca/training/objective/kernel_likelihood.hpp"
+#include "sca/training/objective/packing.hpp"
 
 namespace {
 namespace likelihood_test {
@@ -16,9 +17,9 @@ namespace likelihood_test {
 using inputs::gap;
 using inputs::largest_gap;
 using sca::Index;
+using sca::Parameters;
 using sca::detail::Likelihood;
 using sca::detail::Moving;
-using sca::detail::Parameters;
 
 struct Kernel {
   bool diagonal;
@@ -36,6 +37,8 @@ struct Problem {
   oracle::Model model;
   Eigen::MatrixXd items;
   sca::Pairs pairs;
+  double whole_row = 0;
+  std::optional<sca::Lists> lists;  ///< If set, they replace the pairs.
 
   Problem(const Kernel& chosen, const inputs::Shape& shape, Index rows = 20, Index count = 53)
       : kernel(chosen) {
@@ -57,10 +60,11 @@ struct Problem {
   template <class Metric>
   std::unique_ptr<Likelihood> make(int threads) const {
     using Local = sca::LogisticSimilarity<typename Metric::Scalar>;
-    const sca::detail::Coordinates own(Eigen::VectorXd::Zero(items.cols()),
-                                       Eigen::VectorXd::Ones(items.cols()));
-    return std::make_unique<sca::detail::KernelLikelihood<Metric, Local>>(items, own, pairs,
-                                                                          threads);
+    sca::detail::Coordinates own(Eigen::VectorXd::Zero(items.cols()),
+                                 Eigen::VectorXd::Ones(items.cols()));
+    own.whole_row = whole_row;
+    return std::make_unique<sca::detail::KernelLikelihood<Metric, Local>>(
+        items, own, lists ? sca::detail::Judgements(*lists) : pairs, threads);
   }
 
   std::vector<oracle::Opinion> opinions(const sca::Pair& pair) const {
@@ -87,7 +91,7 @@ struct Problem {
   /// The kernel's packed gradient, followed by its loss.
   Eigen::VectorXd gradient_and_loss(int threads = 1) const {
     Parameters gradient = model.parameters;
-    const double loss = likelihood(threads)->loss(model.parameters, &gradient);
+    const double loss = (*likelihood(threads))(model.parameters, gradient);
     Eigen::VectorXd result = pack_gradient(gradient, model.parameters, Moving::everything);
     result.conservativeResize(result.size() + 1);
     result[result.size() - 1] = loss;
@@ -103,7 +107,6 @@ struct Problem {
     CHECK(largest_gap(found.head(size), loss_differences(Moving::everything)) <
           kernel.tolerance() + 1e-9 * loss);
     CHECK(gap(found[size], loss) < kernel.tolerance());
-    CHECK(gap(likelihood()->loss(model.parameters, nullptr), loss) < kernel.tolerance());
   }
 };
 
@@ -113,7 +116,9 @@ TEST_CASE("The loss and its gradient agree with the oracle") {
                                      {2, 17, 3, false, true},
                                      {17, 1, 2, true},
                                      {3, 2, 20, true, true, 0.15},
-                                     {17, 1, 8, false, false, 0.2}}) {
+                                     {17, 1, 8, false, false, 0.2},
+                                     {3, 2, 5, true, true, 1, true},
+                                     {1, 2, 20, false, false, 0.15, true}}) {
     CAPTURE(shape.components, shape.rank, shape.features);
     for (const Kernel& kernel : kernels) Problem(kernel, shape).check_against_oracle();
   }
@@ -125,7 +130,47 @@ TEST_CASE("The loss and its gradient agree with the oracle when summed in many p
   }
 }
 
-TEST_CASE("Similar pairs that are very far apart keep an exact loss and gradient") {
+TEST_CASE("The loss of lists and its gradient agree with the oracle") {
+  for (const Kernel& kernel : kernels) {
+    CAPTURE(kernel.diagonal, kernel.in_float);
+    Problem problem(kernel, {3, 2, 4, true, true, 1, true}, 12, 150);
+    // Among so few items, pairs repeat within a list and between lists, with either label.
+    sca::Lists& lists = problem.lists.emplace();
+    for (Index at = 0, place = 0; at < 150; ++at) {
+      const sca::Pair& pair = problem.pairs[at];
+      lists.add(pair.first, pair.second, place == 0 || (place > 1 && pair.similar), pair.weight);
+      if (++place < 2 + lists.size() % 7 && at < 149) continue;
+      lists.end_list();
+      place = 0;
+    }
+    const auto loss = [&](const oracle::Model& at) {
+      return oracle::loss(at, problem.items, lists);
+    };
+    const Eigen::VectorXd found = problem.gradient_and_loss();
+    const Index size = found.size() - 1;
+    CHECK(gap(found[size], loss(problem.model)) < kernel.tolerance());
+    CHECK(largest_gap(found.head(size),
+                      problem.differences(loss, problem.model.parameters, Moving::everything)) <
+          kernel.tolerance());
+  }
+}
+
+TEST_CASE("The gradient agrees with the loss where rows are short") {
+  Problem problem(kernels[0], {3, 2, 20, true, true, 0.15});
+  problem.whole_row = 4;
+  const auto likelihood = problem.likelihood();
+  const auto loss = [&](const oracle::Model& at) {
+    Parameters unused = at.parameters;
+    return (*likelihood)(at.parameters, unused);
+  };
+  const Eigen::VectorXd found = problem.gradient_and_loss();
+  CHECK(loss(problem.model) != oracle::loss(problem.model, problem.items, problem.pairs));
+  CHECK(largest_gap(found.head(found.size() - 1),
+                    problem.differences(loss, problem.model.parameters, Moving::everything)) <
+        1e-7);
+}
+
+TEST_CASE("Similar pairs that are very far apart keep their loss and gradient") {
   const double farthest = std::numeric_limits<oracle::Real>::max_exponent10 > 4900 ? 1e4 : 400;
   for (const Kernel& kernel : kernels) {
     for (const double distance : {25.0, 100.0, farthest}) {
@@ -163,13 +208,12 @@ TEST_CASE("Equal rows labelled dissimilar have a finite loss, and leave the grad
 
       const auto likelihood = problem.likelihood();
       Parameters gradient = parameters;
-      CHECK(gap(likelihood->loss(parameters, &gradient),
+      CHECK(gap((*likelihood)(parameters, gradient),
                 oracle::loss(problem.model, problem.items, problem.pairs)) < kernel.tolerance());
       CHECK(largest_gap(pack_gradient(gradient, parameters, Moving::metrics), expected) <
             kernel.tolerance());
       // The M-step starts along the gradient of the exact loss.
-      likelihood->expect(parameters);
-      CHECK(std::isfinite(likelihood->expected_loss(parameters, gradient)));
+      CHECK(std::isfinite((*likelihood->expect(parameters).expected_loss)(parameters, gradient)));
       CHECK(largest_gap(pack_gradient(gradient, parameters, Moving::metrics),
                         problem.loss_differences(Moving::metrics, 1e4)) < kernel.tolerance());
     }
@@ -221,7 +265,8 @@ TEST_CASE("The E-step and the M-step's objective agree with enumeration") {
     at.factors *= 1.3;
     at.biases *= -0.5;
     Parameters gradient = at;
-    CHECK(gap(likelihood->expected_loss(at, gradient), expected_loss(moved)) < kernel.tolerance());
+    CHECK(gap((*expectation.expected_loss)(at, gradient), expected_loss(moved)) <
+          kernel.tolerance());
     CHECK(largest_gap(pack_gradient(gradient, at, Moving::metrics),
                       problem.differences(expected_loss, at, Moving::metrics)) <
           kernel.tolerance());
@@ -233,9 +278,8 @@ TEST_CASE("The gradient in M, times 2 L, is the gradient in L") {
   const Problem problem(kernels[0], {2, 3, 3});
   const Parameters& parameters = problem.model.parameters;
   const auto likelihood = problem.likelihood();
-  Parameters gradient = parameters;
-  likelihood->loss(parameters, &gradient);
-  const Eigen::MatrixXd by_matrix = likelihood->matrix_gradient();
+  const Eigen::MatrixXd by_matrix =
+      likelihood->expect(parameters).expected_loss->matrix_gradient(parameters);
   Eigen::MatrixXd by_factor = Eigen::MatrixXd::Zero(6, 3);
   for (Index row = 0; row < 6; ++row) {
     for (Index i = 0; i < 3; ++i) {
@@ -244,7 +288,7 @@ TEST_CASE("The gradient in M, times 2 L, is the gradient in L") {
       }
     }
   }
-  const Eigen::VectorXd expected = problem.loss_differences(Moving::metrics);
+  const Eigen::VectorXd expected = problem.loss_differences(Moving::metrics, 1e4);
   for (Index i = 0; i < by_factor.size(); ++i) CHECK(gap(by_factor(i), expected[i]) < 1e-8);
 }
 
@@ -253,26 +297,26 @@ TEST_CASE("The summaries of a likelihood agree with the oracle") {
   const Parameters& parameters = problem.model.parameters;
   const sca::Pairs& pairs = problem.pairs;
   const auto likelihood = problem.likelihood();
-  const Eigen::VectorXd distances = likelihood->mean_distances(parameters, 1e30);
+  const Eigen::VectorXd distances = likelihood->median_distances(parameters);
   const Eigen::VectorXd shares = likelihood->own_shares(parameters);
   for (Index k = 0; k < 2; ++k) {
-    const auto distance = [&](const sca::Pair& pair) { return problem.opinions(pair)[k].distance; };
+    const auto nearer = [&](const sca::Pair& pair) {
+      return problem.opinions(pair)[k].distance < distances[k];
+    };
     const auto squared_share = [&](const sca::Pair& pair) {
       const auto both = problem.opinions(pair);
       const oracle::Real total = both[0].fires() + both[1].fires();
       return pair.similar ? both[k].fires() * both[k].fires() / (total * total) : 0;
     };
-    CHECK(gap(distances[k], oracle::mean(pairs, distance)) < 1e-10);
+    CHECK(std::abs(std::ranges::count_if(pairs, nearer) - pairs.size() / 2) <= 3);
     CHECK(gap(shares[k], oracle::mean(pairs, squared_share) / pairs.base_rate()) < 1e-10);
   }
 
-  const Likelihood::Scores scores = likelihood->scores(parameters);
-  const double margin = scores.signed_weights.dot(scores.log_odds);
-  CHECK(gap(margin / static_cast<double>(scores.log_odds.size()),
-            oracle::mean(pairs, [&](const sca::Pair& pair) {
-              return (pair.similar ? 1 : -1) *
-                     oracle::log_odds(problem.model, problem.items, pair.first, pair.second);
-            })) < 1e-10);
+  const Eigen::VectorXd scores = likelihood->log_odds(parameters);
+  for (Index i = 0; i < pairs.size(); ++i) {
+    CHECK(gap(scores[i], oracle::log_odds(problem.model, problem.items, pairs[i].first,
+                                          pairs[i].second)) < 1e-10);
+  }
 
   Eigen::MatrixXd agreement = Eigen::MatrixXd::Zero(4, 4);
   for (const sca::Pair& pair : pairs) {
@@ -314,8 +358,9 @@ TEST_CASE("A likelihood has the same bits on 1 and 2 threads") {
       const auto one_round = [&](int threads) {
         const auto likelihood = plain.likelihood(threads);
         Parameters result = plain.model.parameters;
-        result.reliabilities = likelihood->expect(plain.model.parameters).reliabilities;
-        likelihood->expected_loss(plain.model.parameters, result);
+        const sca::detail::Expectation expectation = likelihood->expect(plain.model.parameters);
+        result.reliabilities = expectation.reliabilities;
+        (*expectation.expected_loss)(plain.model.parameters, result);
         return flatten(result, Moving::everything);
       };
       CHECK(largest_gap(one_round(1), one_round(2)) == 0);

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <functional>
 #include <limits>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "sca/support/eigen.hpp"
@@ -82,10 +84,11 @@ class ItemView {
     if constexpr (std::derived_from<Items, Eigen::SparseMatrixBase<Items>>) {
       if constexpr (std::same_as<Items, SparseRows<Scalar>>) {
         return [&items](Index row, Row& cells) { read_sparse(items, row, cells); };
+      } else if constexpr (std::same_as<Items, Eigen::Map<SparseRows<Scalar>>> ||
+                           std::same_as<Items, Eigen::Map<const SparseRows<Scalar>>>) {
+        return [map = items](Index row, Row& cells) { read_sparse(map, row, cells); };
       } else {
-        return [copy = std::make_shared<SparseRows<Scalar>>(items)](Index row, Row& cells) {
-          read_sparse(*copy, row, cells);
-        };
+        return [copy = copy_rows(items)](Index row, Row& cells) { read_sparse(*copy, row, cells); };
       }
     } else if constexpr (std::derived_from<Items, Eigen::PlainObjectBase<Items>>) {
       return [&items](Index row, Row& cells) { read_dense(items, row, cells); };
@@ -115,14 +118,50 @@ class ItemView {
     cells.resize(count);
   }
 
-  template <class Scalar>
-  static void read_sparse(const SparseRows<Scalar>& items, Index row, Row& cells) {
+  /// Assignment would assert on indices that are unsorted, which SciPy allows.
+  template <class Sparse>
+  static auto copy_rows(const Sparse& items) {
+    using Scalar = typename Sparse::Scalar;
+    std::vector<Eigen::Triplet<Scalar>> cells;
+    const auto& stored = [&]() -> decltype(auto) {
+      if constexpr (std::derived_from<Sparse, Eigen::SparseCompressedBase<Sparse>>) {
+        return (items);
+      } else {
+        return SparseRows<Scalar>(items);
+      }
+    }();
+    for (Index outer = 0; outer < stored.outerSize(); ++outer) {
+      for (typename std::remove_cvref_t<decltype(stored)>::InnerIterator cell(stored, outer); cell;
+           ++cell) {
+        cells.emplace_back(cell.row(), cell.col(), cell.value());
+      }
+    }
+    auto copy = std::make_shared<SparseRows<Scalar>>(items.rows(), items.cols());
+    copy->setFromTriplets(cells.begin(), cells.end());
+    return copy;
+  }
+
+  template <class Sparse>
+  static void read_sparse(const Sparse& items, Index row, Row& cells) {
     cells.clear();
-    for (typename SparseRows<Scalar>::InnerIterator cell(items, row); cell; ++cell) {
+    bool sorted = true;
+    for (typename Sparse::InnerIterator cell(items, row); cell; ++cell) {
       const auto value = static_cast<double>(cell.value());
       check_finite(value, row, cell.index());
+      sorted = sorted && (cells.empty() || cells.back().column < cell.index());
       if (value != 0) cells.push_back({cell.index(), value});
     }
+    if (!sorted) sort(cells);
+  }
+
+  /// Cells of one column are summed, as SciPy does.
+  static void sort(Row& cells) {
+    std::sort(cells.begin(), cells.end(), [](Cell a, Cell b) { return a.column < b.column; });
+    for (std::size_t i = 1; i < cells.size(); ++i) {
+      if (cells[i].column != cells[i - 1].column) continue;
+      cells[i].value += std::exchange(cells[i - 1].value, 0);
+    }
+    std::erase_if(cells, [](Cell cell) { return cell.value == 0; });
   }
 
   Index rows_;
@@ -130,6 +169,11 @@ class ItemView {
   Reader reader_;
   std::function<Index(Index)> source_row_ = std::identity();
 };
+
+/// `count` items that have no features, so that a model learns a position for each.
+inline ItemView featureless(Index count) {
+  return {count, count, [](Index row, ItemView::Row& cells) { cells.assign(1, {row, 1}); }};
+}
 
 namespace detail {
 

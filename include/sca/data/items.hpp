@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sca/data/coordinates.hpp"
+#include "sca/data/encoder.hpp"
 #include "sca/support/lanes.hpp"
 
 namespace sca {
@@ -26,7 +27,12 @@ class Items {
       if (coordinates.origin[coordinates.columns[at]] != 0)
         shifted.push_back(coordinates.columns[at]);
     }
+    std::vector<Scalar> presences;
     const auto convert = [&](Index row, const ItemView::Row& cells, const auto& store) {
+      if (const double share = presence(std::ssize(cells), coordinates.whole_row); share < 1) {
+        presences.resize(rows_, 1);
+        presences[row] = static_cast<Scalar>(share);
+      }
       const auto put = [&](Index column, double value) {
         if (position[column] < 0) return;
         const double scaled = (value - coordinates.origin[column]) / coordinates.unit[column];
@@ -65,6 +71,8 @@ class Items {
       sparse->finalize();
       sparse_ = std::move(sparse);
     }
+    if (!presences.empty())
+      presences_ = std::make_shared<std::vector<Scalar>>(std::move(presences));
   }
 
   Index rows() const { return rows_; }
@@ -73,6 +81,10 @@ class Items {
   /// Exactly one of these is not null.
   const RowMatrix<Scalar>* dense() const { return dense_.get(); }
   const SparseRows<Scalar>* sparse() const { return sparse_.get(); }
+
+  /// Whether any row is too short to count in full, and how far one counts: see presence().
+  bool has_short_rows() const { return presences_ != nullptr; }
+  Scalar presence_of(Index row) const { return presences_ ? (*presences_)[row] : 1; }
 
   /// The number of stored cells, which is what a pass over the items costs.
   Index cells() const { return dense_ ? dense_->size() : sparse_->nonZeros(); }
@@ -153,6 +165,7 @@ class Items {
   Index columns_ = 0;
   std::shared_ptr<const RowMatrix<Scalar>> dense_;
   std::shared_ptr<const SparseRows<Scalar>> sparse_;
+  std::shared_ptr<const std::vector<Scalar>> presences_;
 };
 
 }  // namespace sca

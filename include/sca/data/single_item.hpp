@@ -1,8 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
-#include "sca/data/tfidf.hpp"
+#include "sca/data/encoder.hpp"
 
 namespace sca {
 
@@ -13,19 +14,28 @@ template <EigenMatrix Source>
 class SingleItem {
  public:
   /// `row` is what error messages call this item.
-  SingleItem(const Source& source, Index features, const TfIdf& tfidf, Index row)
-      : source_(source), tfidf_(tfidf), row_(row) {
+  SingleItem(const Source& source, Index features, const Encoder& encoder, Index row)
+      : source_(source), encoder_(encoder), row_(row) {
     require(std::min(source.rows(), source.cols()) == 1 && source.size() == features, "an item is ",
             source.rows(), " x ", source.cols(), ", but the model takes a vector of ", features,
             " features");
     double squares = 0;
+    Index cells = 0;
+    Index previous = -1;
     for (Cursor cell(*this); cell; ++cell) {
+      require(cell.index() > std::exchange(previous, cell.index()),
+              "a sparse item's indices must be sorted and distinct: sort them, or score listed "
+              "pairs of the whole matrix");
       const double value = cell.value();
       ItemView::check_finite(value, row, cell.index());
       squares += value * value;
+      cells += value != 0;
     }
-    if (tfidf) scale_ = TfIdf::unit_scale(squares);
+    if (encoder) scale_ = Encoder::unit_scale(squares);
+    presence_ = sca::presence(cells, encoder.whole_row());
   }
+
+  double presence() const { return presence_; }
 
   /// Walks the stored cells in order.
   class Cursor {
@@ -50,8 +60,8 @@ class SingleItem {
       }
     }
     double value() const {
-      if (!item_.tfidf_) return raw();
-      return item_.tfidf_.weigh(raw(), item_.row_, index()) * item_.scale_;
+      if (!item_.encoder_) return raw();
+      return item_.encoder_.weigh(raw(), item_.row_, index()) * item_.scale_;
     }
 
    private:
@@ -84,9 +94,10 @@ class SingleItem {
 
  private:
   const Source& source_;
-  const TfIdf& tfidf_;
+  const Encoder& encoder_;
   Index row_;
   double scale_ = 1;
+  double presence_ = 1;
 };
 
 /// u - v, subtracted in double so that a large offset cancels before anything is narrowed.

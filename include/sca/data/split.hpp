@@ -4,9 +4,11 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "sca/data/pairs.hpp"
+#include "sca/support/logistic.hpp"
 #include "sca/support/random.hpp"
 
 namespace sca {
@@ -57,8 +59,7 @@ inline Split split_by_marks(const Pairs& pairs, const std::vector<bool>& held_ou
 /// Uniform on [0, 1), and the same for every copy of a pair.
 inline double lot_of(const Pair& pair, std::uint64_t key) {
   const Edge edge = unordered(pair.first, pair.second);
-  std::uint64_t bits = key ^ (static_cast<std::uint64_t>(edge.first) << 32U | edge.second);
-  for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 31U) * 0x9e3779b97f4a7c15U;
+  const auto bits = scramble(key ^ (static_cast<std::uint64_t>(edge.first) << 32U | edge.second));
   return static_cast<double>(bits >> 11U) * 0x1p-53;
 }
 
@@ -82,6 +83,18 @@ inline Split split_by_pair(const Pairs& pairs, double share, std::uint64_t seed 
 }
 
 namespace detail {
+
+/// `pairs`, weighted so that the similar ones have the share `base_rate`, if that is given.
+inline Pairs at_base_rate(const Pairs& pairs, std::optional<double> base_rate) {
+  if (!base_rate) return pairs;
+  const double shift = logit(*base_rate) - logit(pairs.base_rate());
+  Pairs result;
+  for (const Pair& pair : pairs) {
+    const double weight = pair.weight * sigmoid(pair.similar ? shift : -shift);
+    result.add(pair.first, pair.second, pair.similar, weight < least_weight ? 0 : weight);
+  }
+  return result;
+}
 
 /// At most about `most` of the pairs, evenly spread. A rare label keeps more of its pairs, with
 /// their weights lowered to match.

@@ -156,6 +156,16 @@ class Evaluation {
     return result;
   }
 
+  /// With pairs called similar when their probability is over this one.
+  Threshold at_threshold(double probability) const {
+    const double cut = detail::logit(probability);
+    const auto above = std::ranges::count_if(
+        groups_, [&](const ScoreGroup& group) { return group.log_odds > cut; });
+    Threshold result = thresholds()[above];
+    result.log_odds = cut;
+    return result;
+  }
+
   Threshold threshold_for_accuracy() const {
     return best([](const Threshold& t) { return t.accuracy; });
   }

@@ -42,6 +42,7 @@ struct ModelNotes {
   std::vector<std::string> features{};  ///< One name a feature, or none.
   std::string id_column{};              ///< The column that named the training items, if any.
   std::optional<HeldOut> held_out{};
+  std::optional<Gain> gain{};
 };
 
 }  // namespace sca::io

@@ -22,23 +22,23 @@ class Ceiling {
     wanted_ = static_cast<Scalar>(probability * (1 - 1e-4));
     const double parts = component ? 1 : static_cast<double>(model.size());
     const double negligible = -std::expm1(std::log1p(-std::min(probability, 0.99)) / parts) / 4;
-    roofs_.assign(model.size(), {});
+    bounds_.assign(model.size(), {});
     for (Index k = 0; k < model.size(); ++k) {
       if (component.value_or(k) == k)
-        roofs_[k] = roof_over(model[k].similarity, model[k].reliability, negligible);
+        bounds_[k] = bound_over(model[k].similarity, model[k].reliability, negligible);
     }
   }
 
   /// For the 16 pairs whose distances start at that row.
   SCA_KERNEL bool rules_out(const Matrix<Scalar>& distances, Index row) const {
-    if (roofs_.empty()) return false;
+    if (bounds_.empty()) return false;
     Values similar = Values::Zero();
     for (Index k = 0; k < distances.cols(); ++k) {
-      const Roof& roof = roofs_[k];
+      const Bound& bound = bounds_[k];
       const Values distance = distances.col(k).template segment<lane_count>(row);
-      Values fires = Values::Constant(roof.eaves);
+      Values fires = Values::Constant(bound.tail);
       unrolled<lines>(
-          [&](int i) { fires = fires.max(distance * roof.slopes[i] + roof.heights[i]); });
+          [&](int i) { fires = fires.max(distance * bound.slopes[i] + bound.heights[i]); });
       similar += fires.min(Scalar(1)) * (Scalar(1) - similar);
     }
     return least_lane<Scalar>(wanted_ - similar) > 0;
@@ -48,13 +48,13 @@ class Ceiling {
   using Values = Lanes<Scalar>;
   static constexpr int lines = 3;
 
-  struct Roof {
+  struct Bound {
     std::array<Scalar, lines> heights{};
     std::array<Scalar, lines> slopes{};
-    Scalar eaves = 0;  ///< Past the last line.
+    Scalar tail = 0;  ///< Past the last line.
   };
 
-  static Roof roof_over(const Local& local, Scalar reliability, double negligible) {
+  static Bound bound_over(const Local& local, Scalar reliability, double negligible) {
     const Values steps = Values::LinSpaced(1, lane_count) / lane_count;
     const auto fires = [&](const Values& distances) -> Values {
       return local(distances).probability * reliability;
@@ -67,19 +67,19 @@ class Ceiling {
 
     // Each line is a chord, raised until it clears every step of a staircase above the curve.
     constexpr Scalar knots[lines + 1] = {0, 0.3, 0.6, 1};
-    Roof roof;
+    Bound bound;
     for (int i = 0; i < lines; ++i) {
       const Scalar length = far * (knots[i + 1] - knots[i]);
       const Values ends = far * knots[i] + length * steps;
       const Values tops = fires((ends - length / lane_count).max(Scalar(0)));
-      roof.eaves = fires(ends)[lane_count - 1];
-      roof.slopes[i] = std::min<Scalar>(roof.eaves - tops[0], 0) / length;
-      roof.heights[i] = (tops - ends * roof.slopes[i]).maxCoeff();
+      bound.tail = fires(ends)[lane_count - 1];
+      bound.slopes[i] = std::min<Scalar>(bound.tail - tops[0], 0) / length;
+      bound.heights[i] = (tops - ends * bound.slopes[i]).maxCoeff();
     }
-    return roof;
+    return bound;
   }
 
-  std::vector<Roof> roofs_;
+  std::vector<Bound> bounds_;
   Scalar wanted_ = 0;
 };
 

@@ -28,7 +28,7 @@ class Component {
                      std::optional<Gate> gate = std::nullopt)
       : metric_(std::move(metric)), bias_(bias), reliability_(reliability), gate_(std::move(gate)) {
     using detail::require;
-    require(projection().size() > 0 && projection().allFinite(),
+    require(features() > 0 && metric_.factor().allFinite(),
             "a metric's factor must be finite and not empty");
     require(std::abs(bias) <= bias_limit, "a bias is ", bias, ", but must be from ", -bias_limit,
             " to ", bias_limit);
@@ -43,16 +43,33 @@ class Component {
   double bias() const { return bias_; }
   double reliability() const { return reliability_; }
   const std::optional<Gate>& gate() const { return gate_; }
-  Index features() const { return projection().cols(); }
+  Index features() const { return metric_.factor().cols(); }
 
   /// M, and the L with M = L'L. A diagonal metric gives L's diagonal as one row.
   auto matrix() const { return metric_.matrix(); }
-  const Matrix<Scalar>& projection() const { return metric_.factor(); }
+  decltype(auto) projection() const {
+    if constexpr (ScaledMetric<MetricType>) {
+      return metric_.projection();
+    } else {
+      return metric_.factor();
+    }
+  }
+
+  /// M(feature, feature), with no need to build M.
+  double weight_of(Index feature) const {
+    double sum = 0;
+    const auto add = [&](double value) { sum += value * value; };
+    for (Index row = 0; row < metric_.factor().rows(); ++row) add(metric_.factor()(row, feature));
+    if constexpr (ScaledMetric<MetricType>) {
+      if (metric_.scales().size() > 0) add(metric_.scales()[feature]);
+    }
+    return sum;
+  }
 
   /// (u - v)' M (u - v).
   template <EigenMatrix U, EigenMatrix V>
   Scalar distance(const U& u, const V& v) const {
-    const TfIdf none;
+    const Encoder none;
     return distance(detail::SingleItem(u, features(), none, 0),
                     detail::SingleItem(v, features(), none, 1));
   }

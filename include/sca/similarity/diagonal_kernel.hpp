@@ -9,10 +9,22 @@
 
 namespace sca::detail {
 
+/// The sum over features j of (scales[j] (u[j] - v[j]))^2, for one pair.
+template <class Scalar, class Difference>
+Scalar scaled_distance(const Scalar* scales, const Difference& difference) {
+  double total = 0;
+  difference.for_each([&](Index feature, double delta) {
+    const double scaled = scales[feature] * delta;
+    total += scaled * scaled;
+  });
+  return static_cast<Scalar>(total);
+}
+
 /// The kernel of DiagonalMetric, with a component in each lane. On dense items the distances are
 /// a block of (u - v)^2 times the weights W. On sparse items they are W u^2 + W v (v - 2 u): the
 /// first term is found once for each u, and the second walks only the non-zeros of v. The few
-/// pairs for which those terms cancel badly walk both rows.
+/// pairs for which those terms cancel badly walk both rows. One component alone would leave
+/// the other lanes idle, so on dense items it puts features in the lanes instead.
 template <class Scalar>
 class DiagonalKernel {
  public:
@@ -25,6 +37,7 @@ class DiagonalKernel {
 
   SCA_ONCE void distances(const DiagonalKernel& seconds, std::span<const Edge> edges,
                           Eigen::Ref<Matrix<Scalar>> out) const {
+    if (alone() && seconds.items_.dense()) return weigh_alone(seconds.items_, edges, out.data());
     std::array<Lanes<Scalar>, block> sums;
     Matrix<Scalar> scratch = make_scratch(seconds.items_);
     for (Index strip = 0; strip < weights_.strips(); ++strip) {
@@ -49,13 +62,17 @@ class DiagonalKernel {
     std::vector<Strips<Scalar>> sums(parts);
     parallel_for(parts, threads, [&](Index part) {
       sums[part].zero(weights_.strips(), items_.cols());
+      const Index first = count * part / parts;
+      const Index end = count * (part + 1) / parts;
+      if (alone()) {
+        return collect_alone(edges.subspan(first, end - first), weights.data() + first, sums[part]);
+      }
       std::array<Lanes<Scalar>, block> by_pair;
       Matrix<Scalar> scratch = make_scratch(items_);
-      const Index end = count * (part + 1) / parts;
       for (Index strip = 0; strip < weights_.strips(); ++strip) {
         const Index width = std::min<Index>(lane_count, factors_.rows() - strip * lane_count);
         by_pair.fill(Lanes<Scalar>::Zero());
-        for (Index begin = count * part / parts; begin < end; begin += block) {
+        for (Index begin = first; begin < end; begin += block) {
           const auto some = edges.subspan(begin, std::min(block, end - begin));
           for (Index lane = 0; lane < width; ++lane) {
             const Scalar* weight = &weights(begin, strip * lane_count + lane);
@@ -72,6 +89,32 @@ class DiagonalKernel {
  private:
   static constexpr Index block = 64;
   static constexpr Scalar cancellation_limit = 256;  ///< How far rounding may be magnified.
+
+  using Row = Eigen::Map<const Eigen::Array<Scalar, Eigen::Dynamic, 1>>;
+
+  bool alone() const { return factors_.rows() == 1 && items_.dense(); }
+
+  static Row row_of(const Items<Scalar>& items, Index row) {
+    return {items.dense()->data() + row * items.cols(), items.cols()};
+  }
+
+  SCA_KERNEL void weigh_alone(const Items<Scalar>& seconds, std::span<const Edge> edges,
+                              Scalar* distances) const {
+    const Row scales(factors_.data(), factors_.size());
+    for (const auto [first, second] : edges) {
+      *distances++ = ((row_of(items_, first) - row_of(seconds, second)) * scales).square().sum();
+    }
+  }
+
+  SCA_KERNEL void collect_alone(std::span<const Edge> edges, const Scalar* weights,
+                                Strips<Scalar>& sums) const {
+    Eigen::Array<Scalar, Eigen::Dynamic, 1> sum;
+    sum.setZero(items_.cols());
+    for (const auto [first, second] : edges) {
+      sum += (row_of(items_, first) - row_of(items_, second)).square() * *weights++;
+    }
+    for (Index column = 0; column < sum.size(); ++column) sums(0, column) = sum[column];
+  }
 
   /// Room for a block of squared differences, or for one sparse row spread out.
   Matrix<Scalar> make_scratch(const Items<Scalar>& seconds) const {

@@ -32,12 +32,7 @@ class DiagonalMetric {
 
   template <class Difference>
   Scalar distance(const Difference& difference) const {
-    double total = 0;
-    difference.for_each([&](Index feature, double delta) {
-      const double scaled = factor_(0, feature) * delta;
-      total += scaled * scaled;
-    });
-    return static_cast<Scalar>(total);
+    return detail::scaled_distance(factor_.data(), difference);
   }
 
  private:

@@ -4,11 +4,13 @@
 #include <limits>
 #include <utility>
 
+#include "sca/similarity/diagonal_kernel.hpp"
 #include "sca/similarity/projected_kernel.hpp"
 
 namespace sca {
 
-/// d = |L (u - v)|^2, so M = L'L. L has one column a feature, and as many rows as the rank.
+/// d = |L (u - v)|^2 + |s * (u - v)|^2, so M = L'L + diag(s^2). The factor L has one column a
+/// feature, and as many rows as the rank. The scales s are optional, and are our extension.
 template <std::floating_point ScalarType = float>
 class FullMetric {
  public:
@@ -16,7 +18,14 @@ class FullMetric {
   using Kernel = detail::ProjectedKernel<Scalar>;
   static constexpr bool has_rank = true;
 
-  explicit FullMetric(Matrix<Scalar> factor) : factor_(std::move(factor)) {}
+  /// With scales, the factor may have no rows.
+  explicit FullMetric(Matrix<Scalar> factor, Vector<Scalar> scales = {})
+      : factor_(std::move(factor)), scales_(std::move(scales)) {
+    detail::require(
+        scales_.size() == 0 ? factor_.rows() > 0
+                            : scales_.size() == factor_.cols() && scales_.allFinite(),
+        "a full metric needs a factor that is not empty, or one finite scale a feature");
+  }
 
   /// Factors a positive semidefinite M by Cholesky's method, with as many rows as its rank.
   static FullMetric from_matrix(const Matrix<Scalar>& matrix) {
@@ -43,12 +52,30 @@ class FullMetric {
   }
 
   const Matrix<Scalar>& factor() const { return factor_; }
-  Matrix<Scalar> matrix() const { return factor_.transpose() * factor_; }
+  const Vector<Scalar>& scales() const { return scales_; }  ///< One a feature, or none.
+
+  Matrix<Scalar> matrix() const {
+    Matrix<Scalar> result = factor_.transpose() * factor_;
+    for (Index j = 0; j < scales_.size(); ++j) result(j, j) += scales_[j] * scales_[j];
+    return result;
+  }
+
+  /// The factor, and below it a row for each scale that is not zero. Its square is M.
+  Matrix<Scalar> projection() const {
+    Index row = factor_.rows();
+    Matrix<Scalar> result =
+        Matrix<Scalar>::Zero(std::max<Index>(row + scales_.count(), 1), factor_.cols());
+    result.topRows(row) = factor_;
+    for (Index j = 0; j < scales_.size(); ++j) {
+      if (scales_[j] != 0) result(row++, j) = scales_[j];
+    }
+    return result;
+  }
 
   template <class Difference>
   Scalar distance(const Difference& difference) const {
     constexpr Index most = 128;
-    Scalar total = 0;
+    Scalar total = scales_.size() > 0 ? detail::scaled_distance(scales_.data(), difference) : 0;
     for (Index begin = 0; begin < factor_.rows(); begin += most) {
       const Index count = std::min(most, factor_.rows() - begin);
       Eigen::Matrix<Scalar, Eigen::Dynamic, 1, 0, most, 1> projected;
@@ -63,6 +90,7 @@ class FullMetric {
 
  private:
   Matrix<Scalar> factor_;
+  Vector<Scalar> scales_;
 };
 
 }  // namespace sca

@@ -105,7 +105,15 @@ class Inference {
     raw_log_odds += (similar / product).log();
   }
 
-  Values log_odds() const { return raw_log_odds * slope_ + offset_; }
+  /// Orders pairs as their log-odds do. A lack of `presence` draws them down towards no match.
+  Values merit() const { return raw_log_odds - (Scalar(1) - presence) * lead(); }
+  Values log_odds() const { return merit() * slope_ + offset_; }
+
+  /// The derivative of log_odds() in what they would be at full presence.
+  Values attenuation() const {
+    const Values leads = (lead() * std::numeric_limits<Scalar>::max()).min(Scalar(1));
+    return Scalar(1) - (Scalar(1) - presence) * leads;
+  }
 
   /// `distance`, or the start of the component's exponential tail if that is nearer.
   Values before_tail(Index k, const Values& distance) const {
@@ -134,12 +142,17 @@ class Inference {
     return heard + others * posterior_if_dissimilar(k);
   }
 
+  Values presence = Values::Ones();  ///< The product of the two items': see sca::presence().
   Values shift;         ///< Taken off every distance. It is 0 unless the pair is very far apart.
   Values similar;       ///< P1 e^shift.
   Values raw_log_odds;  ///< log(P1 / P0), before calibration.
 
  private:
   static constexpr bool has_tail = requires(const Local& local) { local.tail(); };
+
+  static constexpr Scalar no_match = -12;  ///< As calibrated log-odds.
+
+  Values lead() const { return (raw_log_odds - (no_match - offset_) / slope_).max(Scalar(0)); }
 
   Values suppressed(Index k) const {
     const Component& c = components_[k];

@@ -7,17 +7,14 @@
 #include "sca/data/pairs.hpp"
 
 namespace sca {
-namespace detail {
 
-/// Stands for the difference u - v that a metric is given.
+/// Stands in the concepts for the difference u - v that a metric is given.
 struct AnyDifference {
   template <class Visit>
   void for_each(const Visit& visit) const {
     visit(Index{0}, 0.0);
   }
 };
-
-}  // namespace detail
 
 /// Works on all components of a model at once. `factors` stacks theirs, equally many rows each.
 template <class Kernel, class Scalar>
@@ -42,11 +39,19 @@ template <class Type>
 concept Metric = std::floating_point<typename Type::Scalar> && std::copyable<Type> &&
                  std::constructible_from<Type, Matrix<typename Type::Scalar>> &&
                  MetricKernel<typename Type::Kernel, typename Type::Scalar> &&
-                 requires(const Type& metric, const detail::AnyDifference& difference) {
+                 requires(const Type& metric, const AnyDifference& difference) {
                    { Type::has_rank } -> std::convertible_to<bool>;
                    { metric.factor() } -> std::convertible_to<const Matrix<typename Type::Scalar>&>;
                    /// difference.for_each(visit) calls visit(feature, u[feature] - v[feature]).
                    { metric.distance(difference) } -> std::convertible_to<typename Type::Scalar>;
                  };
+
+/// A metric that can add a weight for each feature to its factor's distance, and so can hold plain
+/// distance at any width.
+template <class Type>
+concept ScaledMetric = Metric<Type> && requires(const Type& metric) {
+  { metric.scales() } -> std::convertible_to<const Vector<typename Type::Scalar>&>;
+  Type(metric.factor(), metric.scales());
+};
 
 }  // namespace sca

@@ -43,8 +43,10 @@ class NoisyOr {
   NoisyOr() = default;
 
   explicit NoisyOr(std::vector<ComponentType> components, Calibration calibration = {},
-                   TfIdf tfidf = {})
-      : components_(std::move(components)), calibration_(calibration), tfidf_(std::move(tfidf)) {
+                   Encoder encoder = {})
+      : components_(std::move(components)),
+        calibration_(calibration),
+        encoder_(std::move(encoder)) {
     using detail::require;
     require(fitted() && components_.size() <= max_components, "a model needs from 1 to ",
             max_components, " components, not ", components_.size());
@@ -55,8 +57,8 @@ class NoisyOr {
     }
     require(calibration.slope > 0 && calibration.slope < 1e9 && std::abs(calibration.offset) < 1e9,
             "calibration needs a slope above 0, and both its numbers must be below 1e9");
-    require(!tfidf_ || tfidf_.weights().size() == features(), "tf-idf has ",
-            tfidf_.weights().size(), " weights for ", features(), " features");
+    require(!encoder_ || encoder_.weights().size() == features(), "the encoder has ",
+            encoder_.weights().size(), " weights for ", features(), " features");
   }
 
   bool fitted() const { return !components_.empty(); }
@@ -77,7 +79,10 @@ class NoisyOr {
   const Calibration& calibration() const { return calibration_; }
 
   /// If set, it is applied to every item first, and the components see its output.
-  const TfIdf& tfidf() const { return tfidf_; }
+  const Encoder& encoder() const { return encoder_; }
+
+  /// The encoder if it is tf-idf, and otherwise none.
+  Encoder tfidf() const { return encoder_.kind() == Encoder::Kind::tfidf ? encoder_ : Encoder(); }
 
   /// One pair of vectors. This allocates nothing.
   template <EigenMatrix U, EigenMatrix V>
@@ -157,7 +162,7 @@ class NoisyOr {
 
   template <class U>
   detail::SingleItem<U> item(const U& vector, Index row) const {
-    return {vector, features(), tfidf_, row};
+    return {vector, features(), encoder_, row};
   }
 
   template <class U, class V>
@@ -168,12 +173,13 @@ class NoisyOr {
       block[k].distance.setConstant(component.distance(u, v));
       block[k].gates.setConstant(component.opening(u) * component.opening(v));
     }
+    block.presence.setConstant(static_cast<Scalar>(u.presence() * v.presence()));
     block.run();
   }
 
   std::vector<ComponentType> components_;
   Calibration calibration_;
-  TfIdf tfidf_;
+  Encoder encoder_;
 };
 
 }  // namespace sca

@@ -24,17 +24,25 @@ class Scorer {
 
   template <class Model>
   Scorer(const Model& model, const ItemView& items, int threads)
-      : tfidf_(model.tfidf()),
-        features_(model.features()),
+      : encoder_(model.encoder()),
+        coordinates_(scoring_coordinates(model.components(), model.encoder(), items)),
+        parameters_(to_parameters(model.components(), model.calibration(), coordinates_)),
         size_(items.rows()),
         threads_(threads),
-        coordinates_(scoring_coordinates(model.components(), transform(items))),
-        parameters_(to_parameters(model.components(), model.calibration(), coordinates_)),
+        items_(prepare(items)) {}
+
+  /// For a model that is still in training, and items that are already encoded.
+  Scorer(Parameters parameters, Coordinates coordinates, const ItemView& items, int threads)
+      : coordinates_(std::move(coordinates)),
+        parameters_(std::move(parameters)),
+        size_(items.rows()),
+        threads_(threads),
         items_(prepare(items)) {}
 
   SCA_ONCE Prepared prepare(const ItemView& items) const {
+    check_width(items, coordinates_.unit.size());
     Prepared prepared;
-    prepared.prepare(Items<Scalar>(transform(items), coordinates_), parameters_, threads_);
+    prepared.prepare(Items<Scalar>(encoder_(items), coordinates_), parameters_, threads_);
     return prepared;
   }
 
@@ -54,7 +62,7 @@ class Scorer {
       Block block(parameters_.calibration);
       parameters_.configure(block);
       Matrix<Scalar> distances = Matrix<Scalar>::Zero(padded(total), block.size());
-      items_.kernel().distances(items_.kernel(), edges, distances.topRows(total));
+      items_.distances(items_, edges, distances);
       for (Index begin = 0; begin < total; begin += lane_count) {
         items_.infer(items_, std::span(edges).subspan(begin), distances, begin, block);
         visit(block, start + begin, std::min<Index>(lane_count, total - begin));
@@ -102,17 +110,11 @@ class Scorer {
   }
 
  private:
-  ItemView transform(const ItemView& items) const {
-    check_width(items, features_);
-    return tfidf_(items);
-  }
-
-  TfIdf tfidf_;
-  Index features_;
-  Index size_;
-  int threads_;
+  Encoder encoder_;
   Coordinates coordinates_;
   Parameters parameters_;
+  Index size_;
+  int threads_;
   Prepared items_;
 };
 

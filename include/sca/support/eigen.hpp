@@ -16,6 +16,9 @@
 #pragma GCC diagnostic pop
 #endif
 
+#include <span>
+#include <type_traits>
+
 #include "sca/support/same_march.hpp"
 
 namespace sca {
@@ -34,4 +37,14 @@ using SparseRows = Eigen::SparseMatrix<Scalar, Eigen::RowMajor>;
 template <class Scalar>
 using Vector = Eigen::Matrix<Scalar, Eigen::Dynamic, 1>;
 
+namespace detail {
+
+/// The cells of a dense matrix, in the order of their storage. A loop over them compiles in a
+/// fraction of the time of an Eigen expression.
+template <class Dense>
+auto cells_of(Dense& matrix) {
+  return std::span<std::remove_pointer_t<decltype(matrix.data())>>(matrix.data(), matrix.size());
+}
+
+}  // namespace detail
 }  // namespace sca

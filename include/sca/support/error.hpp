@@ -1,7 +1,9 @@
 #pragma once
 
+#include <initializer_list>
 #include <sstream>
 #include <stdexcept>
+#include <type_traits>
 
 namespace sca {
 
@@ -13,18 +15,49 @@ class Error : public std::runtime_error {
 
 namespace detail {
 
+/// Anything that can be streamed. Hiding its type leaves one function for all the messages.
+class MessagePart {
+ public:
+  MessagePart(const char* text) : value_(text), write_(write_text) {}
+
+  template <class Value>
+    requires(!std::is_array_v<Value>)
+  MessagePart(const Value& value)
+      : value_(static_cast<const void*>(&value)), write_(write_value<Value>) {}
+
+  void write(std::ostream& out) const { write_(out, value_); }
+
+ private:
+  static void write_text(std::ostream& out, const void* text) {
+    out << static_cast<const char*>(text);
+  }
+
+  template <class Value>
+  static void write_value(std::ostream& out, const void* value) {
+    out << *static_cast<const Value*>(value);
+  }
+
+  const void* value_;
+  void (*write_)(std::ostream&, const void*);
+};
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_error(
+    std::initializer_list<MessagePart> parts) {
+  std::ostringstream message;
+  for (const MessagePart& part : parts) part.write(message);
+  throw Error(message.str());
+}
+
 /// Throws an Error whose message is `parts` streamed in order.
 template <class... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
-  std::ostringstream message;
-  (message << ... << parts);
-  throw Error(message.str());
+  throw_error({parts...});
 }
 
 template <class... Parts>
 void require(bool condition, const Parts&... parts) {
   if (!condition) [[unlikely]] {
-    fail(parts...);
+    throw_error({parts...});
   }
 }
 

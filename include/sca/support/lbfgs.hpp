@@ -72,9 +72,10 @@ struct ObservedLineSearch {
 
 /// Moves x to the best point that L-BFGS finds, and returns its value. It runs until `observer`
 /// says stop or no step helps. The first step has length `first_step`, a power of two.
-inline double minimize(const Function& function, Eigen::VectorXd& x, const Observer& observer,
-                       double first_step = 1) {
-  LBFGSpp::LBFGSParam<double> settings;
+template <std::same_as<double> Scalar = double>  // So that it is compiled only if used.
+double minimize(const Function& function, Eigen::VectorXd& x, const Observer& observer,
+                double first_step = 1) {
+  LBFGSpp::LBFGSParam<Scalar> settings;
   settings.m = 8;
   settings.epsilon = 1e-12;
   settings.epsilon_rel = 0;
@@ -86,7 +87,7 @@ inline double minimize(const Function& function, Eigen::VectorXd& x, const Obser
   Descent descent{function, observer, first_step, x};
   try {
     double value = 0;
-    LBFGSpp::LBFGSSolver<double, ObservedLineSearch>(settings).minimize(descent, scaled, value);
+    LBFGSpp::LBFGSSolver<Scalar, ObservedLineSearch>(settings).minimize(descent, scaled, value);
   } catch (const Descent::Stop&) {
     if (descent.failure) std::rethrow_exception(descent.failure);
   } catch (const std::runtime_error&) {  // No step helps: rounding has been reached.

@@ -6,6 +6,7 @@
 
 #ifdef _OPENMP
 #include <omp.h>
+#include <pthread.h>
 #endif
 #ifdef __SSE2__
 #include <xmmintrin.h>
@@ -35,6 +36,9 @@ inline int thread_count(int requested) {
   require(requested >= 0 && requested <= 1024, "threads is ", requested,
           ", but must be from 1 to 1024, or 0 for all");
 #ifdef _OPENMP
+  // A forked child would wait for ever for its parent's threads, so they are let go before a fork.
+  [[maybe_unused]] static const int guarded =
+      pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
   return requested > 0 ? requested : omp_get_max_threads();
 #else
   return 1;

@@ -85,14 +85,16 @@ inline Strided<double> transposed(const Eigen::MatrixXd& a) {
   return Strided<double>(a).transposed();
 }
 
-inline RowMatrix<float> product(const Strided<float>& a, const Strided<float>& b, int threads = 1) {
-  RowMatrix<float> result(a.rows, b.columns);
+template <std::same_as<float> Scalar = float>  // So that it is compiled only if used.
+RowMatrix<float> product(const Strided<float>& a, const Strided<float>& b, int threads = 1) {
+  RowMatrix<Scalar> result(a.rows, b.columns);
   multiply(a, b, result.data(), threads);
   return result;
 }
 
-inline Eigen::MatrixXd precise_product(const Strided<double>& a, const Strided<double>& b) {
-  Eigen::MatrixXd result(a.rows, b.columns);
+template <std::same_as<double> Scalar = double>
+Eigen::MatrixXd precise_product(const Strided<double>& a, const Strided<double>& b) {
+  Matrix<Scalar> result(a.rows, b.columns);
   multiply(b.transposed(), a.transposed(), result.data(), 1);
   return result;
 }

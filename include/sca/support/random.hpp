@@ -50,4 +50,13 @@ class Random {
   std::mt19937_64 engine_;
 };
 
+namespace detail {
+
+/// Bits that look random, and are the same for the same `bits`.
+constexpr std::uint64_t scramble(std::uint64_t bits) {
+  for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 31U) * 0x9e3779b97f4a7c15U;
+  return bits ^ bits >> 32U;
+}
+
+}  // namespace detail
 }  // namespace sca

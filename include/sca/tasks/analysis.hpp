@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "sca/tasks/labels.hpp"
@@ -78,15 +79,15 @@ std::vector<std::vector<FeatureImportance>> top_features(const NoisyOr<MetricTyp
   detail::require(count >= 1, "count is ", count, ", but must be 1 or more");
   detail::check_width(items, model.features());
   const Eigen::VectorXd spread =
-      detail::training_coordinates<double>(model.tfidf()(items), Scaling::standardize).unit;
+      detail::training_coordinates(model.encoder()(items), Scaling::standardize,
+                                   std::numeric_limits<double>::max())
+          .unit;
   std::vector<std::vector<FeatureImportance>> result;
   for (const auto& component : model.components()) {
     detail::Smallest<double> top(count);
     double total = 0;
     for (Index feature = 0; feature < items.cols(); ++feature) {
-      const double weight =
-          (component.projection().col(feature).template cast<double>() * spread[feature])
-              .squaredNorm();
+      const double weight = component.weight_of(feature) * spread[feature] * spread[feature];
       total += weight;
       if (weight > 0) top.offer(-weight, feature);
     }

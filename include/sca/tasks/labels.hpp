@@ -1,16 +1,18 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
+#include <limits>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "sca/data/spreads.hpp"
 #include "sca/similarity/noisy_or.hpp"
-#include "sca/tasks/mining.hpp"
 #include "sca/tasks/tags.hpp"
+#include "sca/training/mining.hpp"
 
 namespace sca {
 namespace detail {
@@ -25,7 +27,7 @@ std::string label_text(const std::optional<Label>& label) {
 
 }  // namespace detail
 
-/// One class an item. Fitting pairs each item with its nearest neighbours, as the paper does.
+/// One class an item. Fitting ranks each item's nearest friends against its nearest rivals.
 class Labels {
  public:
   /// A range of text or whole numbers. Empty text or an empty std::optional is an unlabelled row.
@@ -62,10 +64,13 @@ class Labels {
   }
 
   /// Each item's nearest neighbours by Euclidean distance, capped by the size of each class.
+  template <std::same_as<float> Scalar = float>  // So that it is compiled only if used.
   Pairs mine(const ItemView& items, int threads = 0) const {
     check(items.rows());
-    return mine(items, detail::training_coordinates<double>(items, Scaling::common),
-                Recipe::standard, threads);
+    const auto coordinates =
+        detail::training_coordinates(items, Scaling::common, std::numeric_limits<double>::max());
+    return detail::mine_pairs(classes_, neighbors_.value_or(Neighbors()),
+                              detail::plain_ranking<Scalar>(items, coordinates), threads);
   }
 
   /// The same under a learned model, to fit it further on the pairs that it now finds hardest.
@@ -73,46 +78,28 @@ class Labels {
   Pairs mine(const ItemView& items, const NoisyOr<MetricType, Local>& model,
              int threads = 0) const {
     check(items.rows());
-    const auto distances_in = [&](const ItemView& pool) -> detail::PoolDistances {
-      const auto scorer = std::make_shared<detail::Scorer<MetricType, Local>>(model, pool, threads);
-      return [scorer](Index first, Lanes<float>* distances) {
-        std::vector<Index> rows(std::min<Index>(lane_count, scorer->size() - first));
-        std::iota(rows.begin(), rows.end(), first);
-        const auto visit = [&](const auto& block, Index lane, Index at, Index count) {
-          for (Index i = 0; i < count; ++i) distances[at + i][lane] = -block.raw_log_odds[i];
-        };
-        scorer->scan(scorer->items(), rows, 0, scorer->size(), visit);
-      };
+    const auto ranking = [&](const detail::Rows& anchors, const detail::Rows& pool) {
+      return detail::model_scan(
+          detail::Scorer<MetricType, Local>(model, items.select(pool), threads),
+          items.select(anchors));
     };
-    return detail::mine(items, classes_, neighbors_.value_or(Neighbors()), distances_in, threads);
+    return detail::mine_pairs(classes_, neighbors_.value_or(Neighbors()), ranking, threads);
   }
 
   void check(Index items) const {
     detail::require(size() == items, "there are ", size(), " labels for ", items, " items");
   }
 
-  detail::Evidence evidence(Index items, const FitOptions& options) const {
-    check(items);
-    detail::require(names_.size() >= 2, "the labels must name at least two classes, not ",
-                    names_.size());
-    auto [pairs, rate] = tags().sample(20000, options.seed);
-    detail::require(rate > 0, "every class has just one item, so no pair is similar");
-    const auto miner = [this, threads = options.threads](
-                           const ItemView& scaled, const detail::Coordinates& coordinates,
-                           Recipe recipe) { return mine(scaled, coordinates, recipe, threads); };
-    return {std::move(pairs), {miner, rate, Holdout::items, static_cast<int>(names_.size())}};
+  friend Evidence evidence_of(const Labels& labels, Index items, const FitOptions&) {
+    const Index count = std::ssize(labels.names_);
+    labels.check(items);
+    detail::require(count >= 2, "the labels must name at least two classes, not ", count);
+    detail::require(items - std::ranges::count(labels.classes_, -1) > count,
+                    "every class has just one item, so no pair is similar");
+    return ClassEvidence{labels.classes_, labels.neighbors_};
   }
 
  private:
-  Pairs mine(const ItemView& items, const detail::Coordinates& coordinates, Recipe recipe,
-             int threads) const {
-    const auto distances_in = [&](const ItemView& pool) {
-      return detail::plain_distances(pool, coordinates);
-    };
-    const Neighbors usual = recipe == Recipe::paper ? paper_neighbors : Neighbors();
-    return detail::mine(items, classes_, neighbors_.value_or(usual), distances_in, threads);
-  }
-
   std::vector<int> classes_;
   std::vector<std::string> names_;
   std::optional<Neighbors> neighbors_;

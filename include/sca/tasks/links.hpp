@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sca/data/sampling.hpp"
-#include "sca/training/supervision.hpp"
+#include "sca/training/evidence.hpp"
 
 namespace sca {
 
@@ -42,15 +42,17 @@ class Links {
                     " items");
   }
 
-  detail::Evidence evidence(Index items, const FitOptions& options) const {
-    const Index count = std::ssize(edges_);
+  friend Evidence evidence_of(const Links& links, Index items, const FitOptions& options) {
+    constexpr Index most_pairs = 4000000;
+    constexpr Index most_for_each_link = 30;
+    const Index count = std::ssize(links.edges_);
     const Index possible = items * (items - 1) / 2;
-    check(items);
+    links.check(items);
     detail::require(count > 0, "there are no links between different items");
     detail::require(count < possible, "every pair is linked, so none is dissimilar");
-    return {sample(items, std::clamp<Index>(4000000 / count, 2, 30), options.seed),
-            {.base_rate = static_cast<double>(count) / static_cast<double>(possible),
-             .holdout = Holdout::pairs}};
+    const Index ratio = std::clamp<Index>(most_pairs / count, 2, most_for_each_link);
+    return PairEvidence{links.sample(items, ratio, options.seed), PairEvidence::Kind::links,
+                        static_cast<double>(count) / static_cast<double>(possible)};
   }
 
  private:

@@ -87,7 +87,7 @@ class SearchIndex {
       std::vector<detail::Ceiling<Scalar, Local>> ceilings(batch.size());
       const auto offer = [&](const Block& block, Index query, Index begin, Index count) {
         const Lanes<Scalar> keys = options.component ? Lanes<Scalar>(-strength(block, component))
-                                                     : Lanes<Scalar>(-block.raw_log_odds);
+                                                     : Lanes<Scalar>(-block.merit());
         const Scalar bound = best[query].bound();
         if (detail::least_lane(keys) >= bound) return;
         for (Index i = 0; i < count; ++i) {
@@ -117,7 +117,7 @@ class SearchIndex {
   static Lanes<Scalar> strength(const Block& block, Index k) {
     const Lanes<Scalar> within = block.before_tail(k, block[k].distance);
     const Lanes<Scalar> probability = block[k].similarity(within).probability + Block::tiny;
-    return (probability * block[k].gates).log() - (block[k].distance - within);
+    return (probability * block[k].gates * block.presence).log() - (block[k].distance - within);
   }
 
   Hit describe(const Prepared& queries, Index row, Index item, const SearchOptions& options) const {

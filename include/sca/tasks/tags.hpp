@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "sca/data/sampling.hpp"
-#include "sca/training/supervision.hpp"
+#include "sca/training/evidence.hpp"
 
 namespace sca {
 
@@ -71,13 +71,17 @@ class Tags {
     return result;
   }
 
-  detail::Evidence evidence(Index items, const FitOptions& options) const {
-    detail::require(std::ssize(tags_) == items, "there are tags for ", tags_.size(),
+  friend Evidence evidence_of(const Tags& tags, Index items, const FitOptions& options) {
+    constexpr Index pairs_an_item = 60;
+    constexpr Index fewest_pairs = 60000;
+    constexpr Index most_pairs = 4000000;
+    detail::require(std::ssize(tags.tags_) == items, "there are tags for ", tags.tags_.size(),
                     " items, but there are ", items, " items");
-    auto [pairs, rate] = sample(std::clamp<Index>(60 * items, 60000, 4000000), options.seed);
+    auto [pairs, rate] =
+        tags.sample(std::clamp(pairs_an_item * items, fewest_pairs, most_pairs), options.seed);
     detail::require(pairs.weight(true) > 0, "no two items share a tag, so no pair is similar");
     detail::require(pairs.weight(false) > 0, "all items share a tag, so no pair is dissimilar");
-    return {std::move(pairs), {.base_rate = rate}};
+    return PairEvidence{.pairs = std::move(pairs), .base_rate = rate};
   }
 
  private:

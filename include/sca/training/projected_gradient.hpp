@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sca/training/em.hpp"
+#include "sca/training/m_step.hpp"
 
 // After the header above, which wraps the first include of Eigen.
 #include <Eigen/Eigenvalues>
@@ -13,22 +13,25 @@ struct ProjectedGradientStep {
   int iterations = 10;
 
   template <class = void>  // So that it is compiled only if used.
-  void operator()(const detail::ExpectedObjective& objective,
-                  detail::Parameters& parameters) const {
-    detail::require(parameters.rank() >= parameters.features(),
+  void operator()(ExpectedLoss& loss, const Penalties& penalties, Parameters& parameters) const {
+    const Index rank = parameters.diagonal ? 0 : parameters.rank();
+    detail::require(rank >= parameters.features(),
                     "the projected-gradient M-step needs full metrics of rank ",
-                    parameters.features(), ", not ", parameters.rank());
-    detail::Parameters gradient = parameters;
-    double value = objective(parameters, gradient);
+                    parameters.features(), ", not ", rank);
+    Parameters gradient = parameters;
+    const auto objective = [&](const Parameters& at) {
+      const double value = loss(at, gradient);
+      return value + detail::metric_penalty(penalties, at, gradient);
+    };
+    double value = objective(parameters);
     double step = 1;
     for (int iteration = 0; iteration < iterations; ++iteration) {
-      const Eigen::MatrixXd by_matrices = objective.likelihood.matrix_gradient();
+      const Eigen::MatrixXd by_matrices = loss.matrix_gradient(parameters);
       const Eigen::VectorXd by_biases = gradient.biases;
       for (step *= 2;; step /= 2) {
         if (step < 1e-12) return;
-        detail::Parameters trial =
-            descend(objective.penalties, parameters, by_matrices, by_biases, step);
-        const double trial_value = objective(trial, gradient);
+        Parameters trial = descend(penalties, parameters, by_matrices, by_biases, step);
+        const double trial_value = objective(trial);
         if (trial_value < value) {
           value = trial_value;
           parameters = std::move(trial);
@@ -40,9 +43,9 @@ struct ProjectedGradientStep {
 
  private:
   template <class = void>
-  static detail::Parameters descend(const Penalties& penalties, detail::Parameters parameters,
-                                    const Eigen::MatrixXd& by_matrices,
-                                    const Eigen::VectorXd& by_biases, double step) {
+  static Parameters descend(const Penalties& penalties, Parameters parameters,
+                            const Eigen::MatrixXd& by_matrices, const Eigen::VectorXd& by_biases,
+                            double step) {
     const Index size = parameters.features();
     Eigen::MatrixXd by_diagonals;
     detail::diagonal_penalty(penalties, parameters.diagonals(), by_diagonals);

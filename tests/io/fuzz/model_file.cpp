@@ -1,7 +1,7 @@
 // A model file is refused with sca::Error, or else survives being written and read again.
 // docs/files.md gives the commands.
 
-#include "sca/io/model_file.hpp"
+#include "sca/io/detail/model/format.hpp"
 
 #include <cstdint>
 #include <cstdlib>

@@ -1,0 +1,131 @@
+#pragma once
+
+// The model file itself. sca/io/model_file.hpp includes this, unless sca::precompiled is linked.
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "sca/io/detail/model/parts.hpp"
+#include "sca/io/model_file.hpp"
+
+namespace sca::io::detail {
+
+inline constexpr std::string_view model_format = "sca-model";
+
+template <class MetricType>
+std::string write_component(const Component<MetricType>& component) {
+  const auto& gate = component.gate();
+  const MetricType& metric = component.metric();
+  std::string scales = "null";
+  if constexpr (ScaledMetric<MetricType>) {
+    if (metric.scales().size() > 0) scales = json_numbers(metric.scales().template cast<double>());
+  }
+  return json_object({{"bias", json_value(component.bias())},
+                      {"reliability", json_value(component.reliability())},
+                      {"gate", gate ? json_object({{"offset", json_value(gate->offset)},
+                                                   {"weights", json_numbers(gate->weights)}})
+                                    : "null"},
+                      {"scales", scales},
+                      {"factor", write_factor(metric.factor().template cast<double>())}});
+}
+
+template <class MetricType>
+Component<MetricType> read_component(const Field& field, Index features, int version) {
+  using Scalar = typename MetricType::Scalar;
+  const auto narrow = [](const Field& source, const Eigen::MatrixXd& values) -> Matrix<Scalar> {
+    const auto fits = [](double value) {
+      return std::abs(value) <= std::numeric_limits<Scalar>::max();
+    };
+    source.expect(std::ranges::all_of(sca::detail::cells_of(values), fits),
+                  "within the range of the scalar type");
+    return values.cast<Scalar>();
+  };
+  const auto metric = [&] {
+    Matrix<Scalar> factor = narrow(field.at("factor"), read_factor(field.at("factor"), features));
+    if (const auto scales = version > 1 ? field.nullable("scales") : std::nullopt) {
+      scales->expect(ScaledMetric<MetricType>, "null in a diagonal metric");
+      if constexpr (ScaledMetric<MetricType>) {
+        return MetricType(std::move(factor), narrow(*scales, scales->numbers(features)));
+      }
+    }
+    return MetricType(std::move(factor));
+  };
+  std::optional<Gate> gate;
+  if (const auto found = field.nullable("gate")) {
+    gate = Gate{found->at("weights").numbers(features), found->at("offset").number()};
+  }
+  return Component<MetricType>(metric(), field.at("bias").number(),
+                               field.at("reliability").number(), std::move(gate));
+}
+
+template <class MetricType>
+std::string write_model(const SCAModel<MetricType>& model, const ModelNotes& notes) {
+  const std::size_t kind = kind_of<SCAModel<MetricType>>();
+  Members members{
+      {"format", json_text(model_format)},
+      {"version", json_value(model_format_version)},
+      {"metric", json_text(metric_names[kind / 2])},
+      {"scalar", json_text(scalar_names[kind % 2])},
+      {"features", json_value(model.features())},
+      {"chosen", write_options(model.chosen())},
+      {"calibration", json_object({{"slope", json_value(model.calibration().slope)},
+                                   {"offset", json_value(model.calibration().offset)}})}};
+  members.emplace_back("threshold", json_value(model.threshold()));
+  write_notes(notes, model.features(), members);
+  members.emplace_back("encoder", write_encoder(model.encoder()));
+  std::vector<std::string> components(model.components().size());
+  std::ranges::transform(model.components(), components.begin(), write_component<MetricType>);
+  members.emplace_back("components", json_list(components));
+  return json_object(members) + '\n';
+}
+
+template <class MetricType>
+AnyModel read_model(const Field& root, Index features) {
+  const int version = root.at("version").count();
+  std::vector<Component<MetricType>> components;
+  const Field list = root.at("components");
+  for (Index k = 0; k < list.size(); ++k) {
+    components.push_back(read_component<MetricType>(list[k], features, version));
+  }
+  const Field calibration = root.at("calibration");
+  const auto chosen = root.find("chosen");
+  return SCAModel<MetricType>::from_parameters(
+      NoisyOr<MetricType>(std::move(components),
+                          {calibration.at("slope").number(), calibration.at("offset").number()},
+                          read_encoder(root, features, version)),
+      chosen ? read_options(*chosen) : ModelOptions(),
+      version > 1 ? root.at("threshold").number() : even_odds);
+}
+
+template <class = void>
+SavedModel<> parse_model(const File& file) {
+  constexpr std::array readers = {read_model<FullMetric<float>>, read_model<FullMetric<double>>,
+                                  read_model<DiagonalMetric<float>>,
+                                  read_model<DiagonalMetric<double>>};
+  return read_versioned(
+      file, model_format, model_format_version, "an sca model", [&](const Field& root) {
+        const int kind =
+            2 * root.at("metric").choice(metric_names) + root.at("scalar").choice(scalar_names);
+        const Index features = root.at("features").count();
+        ModelNotes notes = read_notes(root, features);
+        return SavedModel<>{readers[kind](root, features), std::move(notes)};
+      });
+}
+
+template <class Once>
+SavedModel<> read_model_file(const std::filesystem::path& path) {
+  return parse_model<Once>(read_file(path));
+}
+
+template <class Once>
+std::string model_text(const AnyModel& model, const ModelNotes& notes) {
+  return std::visit([&](const auto& typed) { return write_model(typed, notes); }, model);
+}
+
+}  // namespace sca::io::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <utility>
+
+#include "sca/data/census.hpp"
+#include "sca/training/evidence/task.hpp"
+#include "sca/training/starts.hpp"
+#include "sca/training/validation.hpp"
+
+namespace sca::detail {
+
+/// One component with the same weight for every feature.
+inline Parameters plain_distance(const Space& space, bool noisy = true) {
+  const Index features = space.coordinates.size();
+  Parameters parameters = blank({.noisy = noisy}, features);
+  parameters.views.setConstant(1, features, 1 / std::sqrt(static_cast<double>(features)));
+  parameters.view_weights.setOnes(1, 1);
+  return parameters;
+}
+
+/// The items under the scaling that was asked for, or else under the plausible one in which plain
+/// distance does best.
+inline Space choose_space(const ItemView& items, std::optional<Scaling> asked, const Task& task,
+                          const Kernels& kernels) {
+  constexpr double errors = 1.5;
+  // Where columns have their own units, a row's length says much that a model could have used.
+  constexpr double worth_losing_length = 0.9;
+  const Census census(items);
+  const auto space_of = [&](Scaling scaling) {
+    return Space(items, scaling, census.encoder(scaling), kernels.largest);
+  };
+  if (asked) return space_of(*asked);
+
+  const auto score_in = [&](const Space& space) {
+    Parameters plain = plain_distance(space);
+    Judgements sample = task.sample({kernels, space, plain});
+    if (!pairs_of(sample).has_both_labels()) return Score();
+    auto likelihood = kernels.likelihood(space, sample);
+    set_start_distance(*likelihood, plain);
+    return Validation(std::move(likelihood), std::move(sample))(plain);
+  };
+  const std::vector<Scaling> plausible = census.plausible(task.bearable_components() <= 1);
+  std::optional<Space> best;
+  Score usual;
+  double lowest = std::numeric_limits<double>::infinity();
+  for (const Scaling scaling : plausible) {
+    Space space = space_of(scaling);
+    const Score score = score_in(space);
+    if (!best) usual = score;
+    if (best && !census.has_one_unit() && score.loss > worth_losing_length * usual.loss) continue;
+    if (best && !(score.loss < lowest && clearly_better(score, usual, errors))) continue;
+    best.emplace(std::move(space));
+    lowest = score.loss;
+  }
+  return std::move(*best);
+}
+
+/// All that the steps of one fit share.
+struct Problem {
+  const ModelOptions& model;
+  const FitOptions& options;
+  const Kernels& kernels;
+  const Task& task;
+  const Space& space;
+  Monitor& monitor;
+
+  Scoring scoring(const Parameters& parameters) const { return {kernels, space, parameters}; }
+  Index features() const { return space.coordinates.size(); }
+};
+
+}  // namespace sca::detail
