@@ -8,8 +8,13 @@ Pairs representative_pairs(const GradedPairs& pairs, Index, std::uint64_t) {
   return pairs.labelled();
 }
 
-Pairs representative_pairs(const Comparisons&, Index, std::uint64_t) {
-  fail("comparisons do not say which pairs are similar; give --pairs, --links, --labels or --tags");
+/// The closer pairs show what the components are for. No pair is known to be dissimilar.
+Pairs representative_pairs(const Comparisons& comparisons, Index, std::uint64_t) {
+  Pairs closer;
+  for (const Pair& pair : comparisons.lists().pairs()) {
+    if (pair.similar) closer.add(pair);
+  }
+  return closer;
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 namespace sca::cli {
 
-/// Labelled pairs to judge a model by, from any evidence but comparisons.
+/// Labelled pairs to judge a model by.
 struct TestPairs {
   Pairs pairs;
   bool sampled = false;  ///< If so, they are weighted to stand for all pairs of the items.

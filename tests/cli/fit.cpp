@@ -47,8 +47,21 @@ TEST_CASE("The program fits and evaluates comparisons and ratings, with or witho
     return std::stod(rows[2].at(1));
   };
   CHECK(measure("--triplets triplets.csv", "in_order") > 0.97);
+  CHECK(has(project.sca("report " + items + "--triplets triplets.csv").out, "</html>"));
   // With only two different ratings, no order correlates above 0.87.
   CHECK(measure("--pairs ratings.csv --scale 1 7", "rank_correlation") > 0.8);
+}
+
+TEST_CASE("Names are preferred to the index of a data frame, and a label is no feature") {
+  const Project project;
+  std::string table = ",name,x,label\n";
+  for (int i = 0; i < 8; ++i)
+    table += std::format("{},item{},{},{}\n", i, i, 0.5 * (i * 3 % 8), i % 2);
+  project.write("frame.csv", table);
+  project.write("named_pairs.csv", "first,second,label\nitem0,item2,1\nitem0,item1,0\n");
+  const Outcome fitted = project.sca("fit --items frame.csv --pairs named_pairs.csv");
+  CHECK(has(fitted.err, "looks like a label"));
+  CHECK(has(fitted.err, "8 items with 1 features"));
 }
 
 TEST_CASE("The options of fit reach the model") {

@@ -64,6 +64,12 @@ TEST_CASE("Labels that are noise leave plain distance, and the summary says so")
   std::ostringstream summary;
   summary << report;
   CHECK(summary.str().contains("Nothing was learned"));
+
+  for (int draw = 0; draw < 3; ++draw) {
+    std::vector<Index> classes(150);
+    for (Index& label : classes) label = random.below(3);
+    CHECK(model.fit(items.topRows(150), sca::Labels(classes)).rung == sca::Rung::plain);
+  }
 }
 
 TEST_CASE("Copies of rows do not flatter validation") {

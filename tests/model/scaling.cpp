@@ -54,5 +54,16 @@ TEST_CASE("An empty or very short text matches nothing") {
         1e-5);
 }
 
+TEST_CASE("A few empty texts do not change the scaling") {
+  floors::Examples texts = floors::World({.features = 200, .words = 30}, 2).draw(200);
+  texts.items.topRows(10).setZero();
+  const sca::Labels labels(texts.classes);
+  Model model({.components = 1, .rank = 0, .gates = false});
+  model.fit(texts.items, labels);
+  CHECK(model.encoder());
+  model.fit(texts.items, labels.tags().sample(2000).pairs);
+  CHECK(model.encoder());
+}
+
 }  // namespace scaling_test
 }  // namespace

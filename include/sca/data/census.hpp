@@ -28,6 +28,7 @@ class Census {
         sum += value;
         squares += value * value;
       }
+      cells_.push_back(std::ssize(cells));
       if (cells.empty()) return;
       if (first.empty()) first = cells;
       directions_differ_ = directions_differ_ || !parallel(first, cells);
@@ -57,6 +58,7 @@ class Census {
     return {standardize, cosine};
   }
 
+  bool is_short(Index row) const { return static_cast<double>(cells_[row]) < whole_row(); }
   bool has_one_unit() const { return one_unit_ || is_bag(); }
 
   Encoder encoder(Scaling scaling) const {
@@ -75,7 +77,7 @@ class Census {
       }
     }
     return {scaling == Scaling::tfidf ? Encoder::Kind::tfidf : Encoder::Kind::cosine,
-            std::move(weights), std::max(usual_length_ * short_row, 1.0)};
+            std::move(weights), whole_row()};
   }
 
  private:
@@ -162,7 +164,10 @@ class Census {
     return sharing < few * filled * static_cast<double>(rows_);
   }
 
+  double whole_row() const { return std::max(usual_length_ * short_row, 1.0); }
+
   Index rows_;
+  std::vector<Index> cells_;  ///< Of each row, that are not zero.
   std::vector<Column> columns_;
   double usual_length_ = 0;
   bool directions_differ_ = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <memory>
 #include <numeric>
 #include <span>
@@ -53,6 +54,8 @@ Scan distance_scan(const ItemView& anchors, const ItemView& pool, const Coordina
     seconds.for_each(row,
                      [&](Index at, Scalar value) { squares[row] += weights[at] * value * value; });
     for (Index i = 0; i < rank; ++i) squares[row] += second_images(i, row) * second_images(i, row);
+    // A short row is near to everything, and matches nothing.
+    if (seconds.presence_of(row) < 1) squares[row] = std::numeric_limits<Scalar>::max() / 2;
   }
   return [=](Index first, RowMatrix<Scalar>& scores) {
     Strips<Scalar> pulled(1, firsts.cols());  // M u, with an anchor in each lane.

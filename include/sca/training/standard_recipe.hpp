@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <optional>
 #include <utility>
@@ -23,13 +24,17 @@ inline std::optional<Fold> first_fold(const Task& task) {
   return task.holdout == Holdout::none ? std::nullopt : std::optional<Fold>(0);
 }
 
+/// Whether a model can start afresh. Not a sparse one: its features were chosen on pairs that
+/// another fold would hold out.
+inline bool can_restart(const Trial& trial) { return !trial.restraints.keep_zeros; }
+
 /// Trains on what was held out too, for a set time, as nothing now guards against overfitting. A
 /// model that overfits at once would not forget its first pairs, so it starts again if it can.
 inline void refit(const Problem& problem, FoldTrainer& train, Trial& trial,
                   const std::function<Trial()>& restart = {}) {
-  constexpr double heavy_overfit = 0.3;  // The gap, as a share of the loss.
-  constexpr int at_once = 20;            // Iterations.
-  constexpr double further = 0.3;        // The share of its iterations that it goes on for.
+  constexpr double wide_gap = 0.3;  // As a share of its own loss.
+  constexpr int at_once = 20;       // Iterations.
+  constexpr double further = 0.3;   // The share of its iterations that it goes on for.
   constexpr double far_more = 2;
   constexpr int fewest = 2;
   constexpr int most = 18;
@@ -39,14 +44,16 @@ inline void refit(const Problem& problem, FoldTrainer& train, Trial& trial,
   train.take_everything();
   // With far more pairs than it was chosen on, a model needs less ridge and has more to learn.
   const double growth = static_cast<double>(train.pairs()) / before;
-  const bool sampled = growth > far_more && !problem.task.mines;
+  const bool sampled = growth > far_more && !problem.task.from_labels;
   if (sampled && !problem.model.ridge) trial.restraints.penalties.ridge /= growth / far_more;
-  const bool again = restart && trial.rung > Rung::weights && !trial.restraints.keep_zeros &&
-                     !problem.task.mines && trial.gap > heavy_overfit * trial.score.loss &&
+  const bool again = restart && trial.rung > Rung::weights && can_restart(trial) &&
+                     !problem.task.from_labels && trial.gap > wide_gap * trial.score.loss &&
                      trial.iterations <= at_once;
   Trial whole = again ? restart() : trial;
   const int share = std::clamp(static_cast<int>(further * trial.iterations), fewest, most);
-  const int iterations = again ? trial.iterations : sampled ? 2 * share : share;
+  const int iterations = again                                 ? trial.iterations
+                         : sampled || problem.task.from_labels ? 2 * share
+                                                               : share;
   if (iterations > 0) train.settle(whole, iterations);
   if (again && problem.monitor.cancelled()) return;
   whole.stop = trial.stop;
@@ -74,6 +81,20 @@ inline bool needs_another_fold(const Task& task, const Score& score) {
   return task.items < few_items && standard_error(score) > precise;
 }
 
+/// Whether a model is better than plain distance over all the folds. The task's own measure is
+/// noisier than the loss, so only a wide margin in it counts. But a flexible model lowers the loss
+/// of mined lists even where labels are noise, so they need a second sign.
+inline bool beats(const Task& task, const Score& score, const HeldOutScores& learned,
+                  const Score& plain_score, const HeldOutScores& plain) {
+  constexpr double defeat = 0.02;
+  const double lead = learned.measured() - plain.measured();
+  const double error =
+      std::sqrt(plain.measured() * (1 - plain.measured()) / double(score.cases.size()));
+  return clearly_better(score, plain_score, 1) && lead > -defeat &&
+         (!task.from_labels || lead > 2 * error ||
+          clearly_better(learned.typical(), plain.typical(), 2));
+}
+
 /// Climbs on the first fold. Where items are few, the winner is then tried on other folds too, and
 /// gives way to plain distance unless it is better over them all.
 inline Choice choose(const Problem& problem) {
@@ -92,7 +113,11 @@ inline Choice choose(const Problem& problem) {
   Score plain_score = plain.score;
   learned.add(0, choice.trial.parameters, rungs.train.sample());
   floor.add(0, plain.parameters, rungs.train.sample());
-  for (Fold fold = 1; fold < fold_count && needs_another_fold(task, score); ++fold) {
+  // A mixture can miss its respects on another fold, which must not undo so sure a gain.
+  constexpr double beyond_doubt = 5;
+  const bool overwhelming = !task.from_labels && clearly_better(score, plain_score, beyond_doubt);
+  for (Fold fold = 1;
+       fold < fold_count && can_restart(choice.trial) && needs_another_fold(task, score); ++fold) {
     if (problem.monitor.cancelled() || !task.has(fold)) continue;
     const Rungs other(problem, fold);
     const Trial again = other.repeat(choice.trial);
@@ -101,11 +126,8 @@ inline Choice choose(const Problem& problem) {
     score.pool(again.score);
     plain_score.pool(other.plain.score);
   }
-  // The task's own measure is noisier than the loss, so it only rules out a plain defeat.
-  constexpr double defeat = 0.02;
-  const bool gains =
-      clearly_better(score, plain_score, 1) && learned.measured() > floor.measured() - defeat;
-  const bool gives_way = !gains && climb.allows(plain);
+  const bool gives_way =
+      !overwhelming && !beats(task, score, learned, plain_score, floor) && climb.allows(plain);
   if (gives_way) choice.trial = plain;
   choice.held_out.emplace(gives_way ? floor : learned);
   choice.report.rung = choice.trial.rung;
@@ -139,7 +161,7 @@ inline double calibrate(const Problem& problem, Choice& choice) {
   const Recalibration recalibration(log_odds, pairs);
   const Score corrected = score_of(recalibration.fit({}), pairs);
   const bool needed =
-      task.mines ||
+      task.from_labels ||
       (held_out && clearly_better(corrected, score_of(recalibration.apply({}), pairs), 1));
   Calibration correction = needed ? corrected.correction : Calibration();
   if (task.base_rate) correction.offset += logit(*task.base_rate) - logit(pairs.base_rate());

@@ -37,7 +37,7 @@ class ClassTask final : public Task {
     // Classes that are each one row over and over have no friends but those copies.
     if (std::ssize(rows_) == count_) unmerge();
 
-    mines = true;
+    from_labels = true;
     items = std::ssize(rows_);
     classes = count_;
     rarest = 2 * items;  // An item's lists say about as much as two labelled pairs.

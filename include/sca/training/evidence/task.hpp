@@ -80,7 +80,7 @@ class Task {
   Index rarest = 0;                 ///< The judgements of the kind of which there are fewest.
   Index classes = 0;
   bool featureless = false;  ///< Whether no two items share a feature.
-  bool mines = false;        ///< Whether its judgements depend on the model that is given.
+  bool from_labels = false;  ///< Its judgements are then mined by the model that is given.
   bool refits = true;        ///< Whether what is held out may be trained on in the end.
 
   /// The components that the evidence is sure to bear, for when nothing can be held out.

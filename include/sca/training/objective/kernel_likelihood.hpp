@@ -21,7 +21,7 @@ class KernelLikelihood final : public Likelihood {
   SCA_ONCE KernelLikelihood(const ItemView& items, const Coordinates& coordinates,
                             const Judgements& judgements, int threads)
       : pairs_(items, coordinates, pairs_of(judgements)),
-        loss_(loss_of<Scalar>(judgements)),
+        loss_(std::visit([](const auto& kind) { return loss_of<Scalar>(kind); }, judgements)),
         threads_(threads) {}
 
   SCA_ONCE double operator()(const Parameters& parameters, Parameters& gradient) override {

@@ -11,9 +11,16 @@ namespace sca::detail {
 /// What a model is trained or validated on. Each kind has a loss, in loss.hpp.
 using Judgements = std::variant<Pairs, Lists>;
 
+/// The pairs whose log-odds the loss needs. Any kind but Pairs has them as its pairs().
 inline const Pairs& pairs_of(const Judgements& judgements) {
-  const auto* lists = std::get_if<Lists>(&judgements);
-  return lists ? lists->pairs() : std::get<Pairs>(judgements);
+  const auto of = []<class Kind>(const Kind& kind) -> const Pairs& {
+    if constexpr (std::same_as<Kind, Pairs>) {
+      return kind;
+    } else {
+      return kind.pairs();
+    }
+  };
+  return std::visit(of, judgements);
 }
 
 /// What an E-step finds.

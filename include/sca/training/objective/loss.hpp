@@ -159,9 +159,13 @@ template <class Scalar>
 using AnyLoss = std::variant<PairLoss<Scalar>, ListLoss<Scalar>>;
 
 template <class Scalar>
-AnyLoss<Scalar> loss_of(const Judgements& judgements) {
-  if (const auto* lists = std::get_if<Lists>(&judgements)) return ListLoss<Scalar>(*lists);
+AnyLoss<Scalar> loss_of(const Pairs&) {
   return PairLoss<Scalar>();
+}
+
+template <class Scalar>
+AnyLoss<Scalar> loss_of(const Lists& lists) {
+  return ListLoss<Scalar>(lists);
 }
 
 }  // namespace sca::detail

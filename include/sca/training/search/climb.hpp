@@ -30,7 +30,7 @@ class Climb {
     offer(rungs_.weights);
     one_metric();
     // Classes are transitive, so components help them only in parts of the space, with gates.
-    if (asked_.components != 1 && (!problem_.task.mines || asked_.gates == false)) {
+    if (asked_.components != 1 && (!problem_.task.from_labels || asked_.gates == false)) {
       sparse_mixture();
       dense_mixture();
     }
@@ -45,7 +45,7 @@ class Climb {
     if (bearable <= 1 && !task.featureless && allows(rungs_.base())) return rungs_.base();
     const Index count =
         asked_.components.value_or(std::clamp<Index>(bearable, 1, dense_components));
-    const bool gates = asked_.gates.value_or(task.mines && count > 1 && bearable > 1);
+    const bool gates = asked_.gates.value_or(task.from_labels && count > 1 && bearable > 1);
     Trial trial = rungs_.start(count, rungs_.usual_rank(count), gates, rungs_.usual_ridge());
     return begin(trial.rung) ? train_(std::move(trial)) : trial;
   }
@@ -75,7 +75,7 @@ class Climb {
   /// Gaps between the validation and the training loss, as shares of plain distance's loss. Past
   /// the first a model gets more ridge. Past the second it is memorising, so more parameters are
   /// no help, and its components average out each other's noise.
-  static constexpr double some_overfit = 0.1;
+  static constexpr double some_overfit = 0.05;
   static constexpr double heavy_overfit = 0.3;
 
   /// A leader whose loss is under this share of plain distance's has found the respects.
@@ -93,7 +93,7 @@ class Climb {
       memorises_ = overfit(metric) > heavy_overfit;
       offer(std::move(metric));
     }
-    if (problem_.task.mines && leader_.rung != Rung::plain) train_.mine(leader_.parameters);
+    if (problem_.task.from_labels && leader_.rung != Rung::plain) train_.mine(leader_.parameters);
   }
 
   /// Spare components that weigh features find the respects, and full metrics then refine them.
@@ -145,7 +145,7 @@ class Climb {
     const Index for_classes = std::clamp<Index>(gated_components_a_class * task.classes,
                                                 fewest_gated_components, lane_count);
     const Index count = asked_.components.value_or(
-        affordable(task.mines ? for_classes : std::max(leading, dense_components)));
+        affordable(task.from_labels ? for_classes : std::max(leading, dense_components)));
     offer(pruned(tuned(count, rungs_.usual_rank(count), true)));
   }
 
@@ -154,11 +154,12 @@ class Climb {
   Trial tuned(Index components, Index rank, bool gates) {
     const auto with = [&](double ridge) { return rungs_.start(components, rank, gates, ridge); };
     // A mixture gains little until its components have parted, so it is not raced.
-    const bool patient = components > 1 && !memorises_ && !problem_.task.mines;
+    const bool patient = components > 1 && !memorises_ && !problem_.task.from_labels;
     Trial trial =
         with(std::max(rungs_.usual_ridge(), memorises_ ? leader_.restraints.penalties.ridge : 0));
     trial = patient ? train_(std::move(trial)) : race(std::move(trial));
-    const bool tunes = !asked_.ridge && (!problem_.task.mines || problem_.task.items < few_items);
+    const bool tunes =
+        !asked_.ridge && (!problem_.task.from_labels || problem_.task.items < few_items);
     Score lowest = trial.score;
     for (double enough = some_overfit; tunes && overfit(trial) > enough &&
                                        !problem_.monitor.cancelled() &&
@@ -178,8 +179,10 @@ class Climb {
   /// A mixture with as many components as were asked for, or else with as many as it needs.
   Trial pruned(Trial trial) const {
     const bool sparse = trial.restraints.keep_zeros;
-    const bool leads = trial.score.loss < leader_.score.loss;
-    const bool has_respects = !problem_.task.mines && (sparse || overfit(trial) < heavy_overfit);
+    const bool leads = sparse ? trial.score.loss < leader_.score.loss
+                              : clearly_better(trial.score, leader_.score, 0);
+    const bool has_respects =
+        !problem_.task.from_labels && (sparse || overfit(trial) < heavy_overfit);
     Pruning pruning(problem_, train_, trial, rungs_.plain.score.loss);
     if (sparse && leads) pruning.drop_features();
     if (asked_.components) {

@@ -47,7 +47,7 @@ class FoldTrainer {
     JointTrainer(*avoidable_, validation_, problem_.monitor)(trial, problem_.options.max_iterations,
                                                              rival);
     // Neighbours that another model found would hide this one's worst rivals.
-    if (fold_ && problem_.task.mines) trial.score = score(trial);
+    if (fold_ && problem_.task.from_labels) trial.score = score(trial);
     return trial;
   }
 
@@ -59,8 +59,9 @@ class FoldTrainer {
 
   Score score(const Trial& trial) const {
     const Parameters& parameters = trial.parameters;
-    return problem_.task.mines ? validation_under(parameters)(parameters, trial.score.correction)
-                               : (*validation_)(parameters, trial.score.correction);
+    return problem_.task.from_labels
+               ? validation_under(parameters)(parameters, trial.score.correction)
+               : (*validation_)(parameters, trial.score.correction);
   }
 
   /// Moves the calibration's offset so that the mean log-odds are those of the base rate.

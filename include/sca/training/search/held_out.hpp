@@ -19,10 +19,16 @@ class HeldOutScores {
   void add(Fold fold, const Parameters& model, const Pairs& trained) {
     const Scoring scoring = problem_.scoring(model);
     Part& part = parts_.emplace_back(problem_.task.typical(fold), trained);
-    if (!part.pairs.empty()) part.log_odds = scoring.log_odds(part.pairs);
+    if (!part.pairs.empty()) {
+      part.log_odds = scoring.log_odds(part.pairs);
+      typical_.pool(score_of(recalibrate(cells_of(part.log_odds), part.pairs, {}), part.pairs));
+    }
     part.trained_log_odds = scoring.log_odds(trained);
     measured_ += problem_.task.measured(fold, scoring);
   }
+
+  /// On pairs like those that the model will score.
+  const Score& typical() const { return typical_; }
 
   /// The task's own measure, as the mean of the folds.
   double measured() const { return measured_ / static_cast<double>(parts_.size()); }
@@ -51,6 +57,7 @@ class HeldOutScores {
 
   const Problem& problem_;
   std::vector<Part> parts_;
+  Score typical_;
   double measured_ = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <limits>
 #include <optional>
 #include <utility>
+#include <variant>
 
 #include "sca/data/census.hpp"
 #include "sca/training/evidence/task.hpp"
@@ -21,14 +22,28 @@ inline Parameters plain_distance(const Space& space, bool noisy = true) {
   return parameters;
 }
 
+/// An encoder makes short rows match nothing, whatever their labels, so they must not judge it.
+inline Judgements without_short_rows(const Pairs& pairs, const Census& census) {
+  Pairs kept;
+  for (const Pair& pair : pairs) {
+    if (!census.is_short(pair.first) && !census.is_short(pair.second)) kept.add(pair);
+  }
+  return kept;
+}
+
+inline Judgements without_short_rows(const Lists& lists, const Census& census) {
+  return lists.select(
+      [&](Index list) { return !census.is_short(lists.pairs()[lists.start(list)].first); });
+}
+
 /// The items under the scaling that was asked for, or else under the plausible one in which plain
 /// distance does best.
 inline Space choose_space(const ItemView& items, std::optional<Scaling> asked, const Task& task,
                           const Kernels& kernels) {
-  constexpr double errors = 1.5;
+  const Census census(items);
   // Where columns have their own units, a row's length says much that a model could have used.
   constexpr double worth_losing_length = 0.9;
-  const Census census(items);
+  const double errors = census.has_one_unit() ? 1.5 : 3;
   const auto space_of = [&](Scaling scaling) {
     return Space(items, scaling, census.encoder(scaling), kernels.largest);
   };
@@ -36,7 +51,8 @@ inline Space choose_space(const ItemView& items, std::optional<Scaling> asked, c
 
   const auto score_in = [&](const Space& space) {
     Parameters plain = plain_distance(space);
-    Judgements sample = task.sample({kernels, space, plain});
+    Judgements sample = std::visit([&](const auto& all) { return without_short_rows(all, census); },
+                                   task.sample({kernels, space, plain}));
     if (!pairs_of(sample).has_both_labels()) return Score();
     auto likelihood = kernels.likelihood(space, sample);
     set_start_distance(*likelihood, plain);

@@ -68,7 +68,7 @@ class Pruning {
   /// A simpler model may lose the first share of plain distance's loss, however surely. It is given
   /// up early if it loses the second.
   static constexpr double negligible = 0.003;
-  static constexpr double hopeless = 0.05;
+  static constexpr double beyond_repair = 0.05;
   /// A split that lowers the loss by less than this share has found no new respect.
   static constexpr double gain_of_a_respect = 0.03;
   /// Features under each of these shares of their component's greatest weight are tried in turn.
@@ -102,7 +102,8 @@ class Pruning {
   /// Takes the simpler model, unless it is clearly worse than the best on the way to it.
   bool simplify(Parameters parameters) {
     if (problem_.monitor.cancelled()) return false;
-    Trial simpler = train_(changed(std::move(parameters)), lowest_.loss + hopeless * plain_loss_);
+    Trial simpler =
+        train_(changed(std::move(parameters)), lowest_.loss + beyond_repair * plain_loss_);
     if (simpler.score.loss > lowest_.loss + negligible * plain_loss_ &&
         clearly_better(lowest_, simpler.score, sure))
       return false;

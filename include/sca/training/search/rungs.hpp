@@ -15,7 +15,7 @@ namespace sca::detail {
 /// About how many independent judgements some training `pairs` hold. Mined pairs follow from the
 /// items, so it is the items that limit what can be learned from them.
 inline double judgements(const Problem& problem, Index pairs) {
-  return static_cast<double>(problem.task.mines ? problem.task.items : pairs);
+  return static_cast<double>(problem.task.from_labels ? problem.task.items : pairs);
 }
 
 /// The ridge to begin with.
@@ -23,7 +23,7 @@ inline double usual_ridge(const Problem& problem, Index pairs) {
   constexpr double prior_for_pairs = 0.3;
   constexpr double prior_for_items = 10;
   constexpr double strongest = 0.01;
-  const double prior = problem.task.mines ? prior_for_items : prior_for_pairs;
+  const double prior = problem.task.from_labels ? prior_for_items : prior_for_pairs;
   return std::clamp(prior / judgements(problem, pairs), weakest_ridge, strongest);
 }
 
@@ -154,9 +154,7 @@ class Rungs {
   Trial repeat(const Trial& like) const {
     if (like.rung == Rung::plain) return plain;
     if (like.rung == Rung::weights) return weights;
-    if (!like.restraints.keep_zeros) return train(restart(like));
-    const Trial sparse = train(sparse_start(like, like.parameters.rank()));
-    return like.parameters.gated() ? train(gated_start(sparse)) : sparse;
+    return train(restart(like));
   }
 
   /// The better of the two lowest rungs.

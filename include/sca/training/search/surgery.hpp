@@ -80,8 +80,6 @@ inline Parameters on_leading_features(const Parameters& from, Index rank) {
   const Eigen::MatrixXd weights = from.diagonals().transpose();
   Parameters to = from;
   to.diagonal = false;
-  to.gate_weights.resize(0, from.features());
-  to.gate_offsets.resize(0);
   to.factors.setZero(from.components() * rank, from.features());
   for (Index k = 0; k < from.components(); ++k) {
     const std::vector<Index> order = descending(weights.col(k));

@@ -47,7 +47,7 @@ inline bool counts_rows(const ItemOptions& options) {
 }
 
 /// What each column of a table of items is for: as the options say, and else a feature, unless its
-/// name or content shows an id, a row counter or a time.
+/// name or content shows an id, a row counter, a time or a label.
 class ItemColumns {
  public:
   enum class Use : std::uint8_t { open, feature, other, ignored };
@@ -156,9 +156,11 @@ class ItemColumns {
       if (!sign && !names && !(cells.is_named(is_note_name) && !cells.mostly(is_number))) continue;
       // Numbers that the model was fitted without must not take the place of its row numbers.
       const bool may_name = names || (sign && !width_ && !cells.holds_times());
-      const bool is_id = wants_id && !id && may_name && cells.is_unique();
+      const bool is_id =
+          wants_id && (!id || (names && id_is_index())) && may_name && cells.is_unique();
       if (names && !sign && !is_id) continue;  // A category, which gets an error.
       uses_[k] = is_id ? Use::other : Use::ignored;
+      if (is_id && id) uses_[*id] = Use::ignored;
       if (is_id) id = k;
       --open;
       if (!sign || !cells.mostly(is_number)) continue;
@@ -172,6 +174,10 @@ class ItemColumns {
   const char* sign_of_no_feature(Index k) const {
     const Column cells = column(k);
     if (cells.holds_times()) return "a time";
+    // As a feature it would give away the answer to pairs that were made from it.
+    if (!label && !width_ && is_one_of(cells.name(), {"label", "class", "target"}) &&
+        cells.mostly(is_whole))
+      return "a label";
     if (cells.counts_rows() && (k == 0 || to_whole(table_.head()[0][k]) <= 1))
       return "a row counter";
     if (k == 0 && cells.rises()) return "an id";

@@ -127,7 +127,7 @@ inline const char* other_kind(const File& file, const Json& document) {
   }
   const bool zipped = file.bytes.starts_with("PK") && model_kind.matches(file.bytes);
   return zipped || is("sca-relational")
-             ? ", but a relational model from sca factorize; score and query take it"
+             ? ", but a relational model from sca factorize; score, recommend and query take it"
              : "";
 }
 
