@@ -15,7 +15,7 @@ struct TypeOptions : CommonOptions {
   std::string type;
   AskedIds asked;
 
-  void declare(const Command& command) {
+  void declare_type(const Command& command) {
     command.text("--type", type, "TYPE",
                  "Of the entities (default: the last of the first relation)");
     asked.declare(command);
@@ -38,6 +38,8 @@ struct TypeOptions : CommonOptions {
 };
 
 struct EmbeddingsCommand : TypeOptions {
+  void declare(const Command& command) { declare_type(command); }
+
   void run() const {
     const relational::Model loaded = io::load_relational_model(model);
     const std::string name = type_in(loaded);
@@ -59,7 +61,7 @@ struct SimilarCommand : TypeOptions {
   Index top = 10;
 
   void declare(const Command& command) {
-    TypeOptions::declare(command);
+    declare_type(command);
     command.whole("--top", top, Index{1}, "How many for each query (default: 10)");
   }
 

@@ -69,9 +69,10 @@ void RecommendCommand::run() const {
             "\" relates more than two types, so name its cells to sca score");
   }
   const int type = schema.relations()[schema.relation(names[0])].types[reverse];
-  for (const std::string& id : wanted) {
-    if (!schema.ids(type).find(id))
-      std::cerr << "sca: nothing is known of " << id << ", which gets the ranking for anyone\n";
+  const auto is_stranger = [&](const std::string& id) { return !schema.ids(type).find(id); };
+  if (const auto first = std::ranges::find_if(wanted, is_stranger); first != wanted.end()) {
+    std::cerr << "sca: nothing is known of " << std::ranges::count_if(wanted, is_stranger)
+              << " of the ids, such as " << *first << ", so they get the ranking for anyone\n";
   }
 
   CsvWriter csv(files.triples ? "query,relation,rank,item,score" : "query,rank,item,score", true);

@@ -115,8 +115,11 @@ TEST_CASE("a film with only a genre is rated and recommended by it") {
   };
   for (Index film = 4; film < Cinema::films; ++film) describe(data, id(film), film);
   describe(data, "early", 5);
+  // With a limit on the iterations the default is not Bayesian.
+  const auto limit = GENERATE(std::optional<int>(), std::optional(30));
   Model model;
-  model.fit(data);
+  CHECK(model.fit(data, {.max_iterations = limit}).chosen.method ==
+        (limit ? Method::als : Method::gibbs));
   describe(data, "late", 5);
   describe(data, "other", 10);
   CHECK(model.fold_in(data) == 2);

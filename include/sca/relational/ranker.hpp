@@ -81,7 +81,7 @@ class Ranker {
       }
     }
     detail::for_each_ranking(model_->fitted(), seen, threads,
-                             [&](Index k, detail::ScoreRow scores) {
+                             [&](Index k, const detail::ScoreRow& scores) {
                                result[places[k]] = best({seen[k]}, scores, count, nullptr);
                              });
     detail::parallel_for(std::ssize(fresh), threads, [&](Index k) {

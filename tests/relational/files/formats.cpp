@@ -80,7 +80,7 @@ TEST_CASE("a saved factorization gives the same bits, and a damaged one an error
   CHECK_ERROR(load("{\"format\": \"sca-model\"}"), "not a relational model");
   CHECK_ERROR(changed("\"version\": 3", "\"version\": 4"),
               "version 4, but this sca reads up to version 3");
-  CHECK_ERROR(changed("\"rank\": 2", "\"rank\": 4000"), "by 4010 numbers");
+  CHECK_ERROR(changed("\"rank\": 2", "\"rank\": 4000"), "by 4016 numbers");
   CHECK_ERROR(changed("\"count\": 7", "\"count\": 2000000000"), "id_ends_0 must have");
   CHECK_ERROR(changed("\"loop\"", "\"other\""), "loop is missing");
   CHECK_ERROR(sca::io::save_relational_model(folder / "model", Model()), "not fitted");

@@ -40,12 +40,23 @@ inline std::optional<Method> ranking_default(const Data& data, const ModelOption
   return static_cast<double>(links) < common * all ? std::optional(Method::softmax) : std::nullopt;
 }
 
+/// Whether numbers come first, and only networks follow. A large network's sampled zeros would take
+/// nearly all of the time of sgd, where als sums them in blocks.
+inline bool has_side_networks(const std::vector<Relation>& relations) {
+  return relations.size() > 1 && relations[0].loss == Loss::gaussian &&
+         joins_two_types(relations, relations[0]) &&
+         std::all_of(relations.begin() + 1, relations.end(),
+                     [](const Relation& r) { return r.is_links(); });
+}
+
 /// Fills in all that the method needs, but for the ridge. Bayesian methods and implicit do that
 /// themselves.
 inline ModelOptions choose_method(const Data& data, ModelOptions wanted,
                                   const FitOptions& options) {
   if (!wanted.method) wanted.method = bayesian_default(data, wanted, options);
   if (!wanted.method) wanted.method = ranking_default(data, wanted);
+  if (!wanted.method && !wanted.core && has_side_networks(data.schema().relations()))
+    wanted.method = Method::als;
   const bool own = is_bayesian(wanted.method) || wanted.method == Method::implicit ||
                    wanted.method == Method::convex;
   return own ? wanted : with_defaults(wanted, data.schema());

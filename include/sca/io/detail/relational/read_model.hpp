@@ -20,8 +20,13 @@ class ModelReader {
   relational::Model model() {
     relational::ModelOptions& chosen = fitted_.report.chosen = read_chosen(root_);
     const Field types = root_.at("types"), relations = root_.at("relations");
-    for (int type = 0; type < types.size(); ++type) read_type(types[type], type);
+    for (int type = 0; type < types.size(); ++type) {
+      const Field name = types[type].at("name");
+      name.expect(schema_.add_type(name.text()) == type, "distinct");
+    }
     read_relations(relations, schema_);
+    bare_ = schema_;
+    for (int type = 0; type < types.size(); ++type) read_ids(types[type], type);
     fitted_.factors = factors(chosen, root_.at("runs").count(),
                               Factors::Biases{root_.at("biases").choice(biases_names)}, "");
     for (int r = 0; r < relations.size(); ++r) read_readout(relations[r], r);
@@ -65,10 +70,9 @@ class ModelReader {
     return result;
   }
 
-  void read_type(const Field& field, int type) {
+  void read_ids(const Field& field, int type) {
     const std::string name = "ids_" + std::to_string(type),
                       ends_name = "id_ends_" + std::to_string(type);
-    field.at("name").expect(schema_.add_type(field.at("name").text()) == type, "distinct");
     const int count = field.at("count").count();
     arrays_.expect<std::int64_t>(ends_name, count, 1);
     std::vector<std::int64_t> ends(count + std::size_t{1});
@@ -94,14 +98,19 @@ class ModelReader {
 
   Factors factors(const relational::ModelOptions& chosen, Index runs, Factors::Biases biases,
                   const std::string& prefix) const {
-    const Index columns =
-        runs * (*chosen.rank + chosen.private_rank * std::ssize(schema_.relations()));
-    for (int type = 0; type < schema_.type_names().size(); ++type) {
-      arrays_.expect<float>(prefix + "embeddings_" + std::to_string(type), schema_.ids(type).size(),
-                            columns);
-    }
-    Factors result(schema_, chosen, biases);
+    Factors result(bare_, chosen, biases);
     if (runs > 1) result.set_runs(runs);
+    // These are the large blocks, which it would take a third of the time to zero first.
+    const std::vector<std::string> names = block_names(result, prefix);
+    const auto make_room = [&](Index block, int type) {
+      arrays_.expect<float>(names[block], schema_.ids(type).size(), result.blocks[block].cols());
+      result.blocks[block].resize(schema_.ids(type).size(), Eigen::NoChange);
+    };
+    for (int type = 0; type < result.types(); ++type) make_room(type, type);
+    for (int r = 0; r < result.relations() && result.has_biases(); ++r) {
+      for (int mode = 0; const int type : result.relation(r).types)
+        make_room(result.bias_block(r, mode++), type);
+    }
     read_blocks(result, result.blocks, prefix, -greatest_factor, greatest_factor);
     return result;
   }
@@ -135,12 +144,12 @@ class ModelReader {
     const Index width = shape.width() + lane_count;
     std::vector<relational::detail::SideMap> maps(field.size());
     for (Index k = 0; k < field.size(); ++k) {
-      auto& [mode, intercept, sides] = maps[k];
+      auto& [mode, intercept, parts] = maps[k];
       mode = position(field[k].at("mode"), shape.relation(0).arity());
       intercept = array(prefix + "intercept_" + std::to_string(mode), 1, width);
       const Field listed = field[k].at("sides");
       for (Index j = 0; j < listed.size(); ++j) {
-        auto& side = sides.emplace_back(position(listed[j].at("relation"), shape.relations()),
+        auto& side = parts.emplace_back(position(listed[j].at("relation"), shape.relations()),
                                         position(listed[j].at("mode"), 2));
         const int partners = listed[j].at("partners").count();
         side.units = array(side_name(prefix, mode, side) + "_units", partners, 2);
@@ -179,7 +188,7 @@ class ModelReader {
 
   const Field& root_;
   const ArrayReader& arrays_;
-  relational::Schema schema_;
+  relational::Schema schema_, bare_;  ///< With and without the ids.
   relational::detail::Fitted fitted_;
 };
 

@@ -128,10 +128,10 @@ class ModelWriter {
   std::string side_maps(const std::vector<relational::detail::SideMap>& maps,
                         const std::string& prefix) {
     std::vector<std::string> all;
-    for (const auto& [mode, intercept, sides] : maps) {
+    for (const auto& [mode, intercept, parts] : maps) {
       arrays_.emplace_back(prefix + "intercept_" + std::to_string(mode), &intercept);
       std::vector<std::string> listed;
-      for (const auto& side : sides) {
+      for (const auto& side : parts) {
         listed.push_back(json_object({{"relation", json_value(side.r)},
                                       {"mode", json_value(side.mode)},
                                       {"partners", json_value(side.units.rows())}}));

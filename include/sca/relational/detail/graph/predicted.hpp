@@ -41,7 +41,9 @@ class PredictedTriples {
               or_else);
       require(relation.loss == Loss::bernoulli, '"', model_->schema().relation_names()[r],
               "\" was fitted with the ", loss_names[static_cast<int>(relation.loss)],
-              " loss, which gives no probabilities: fit it with the bernoulli loss", or_else);
+              " loss, which gives no probabilities: rank it with recommend, or fit it with the "
+              "bernoulli loss",
+              or_else);
     }
   }
 

@@ -63,6 +63,10 @@ inline std::optional<SideMap> fit_side_map(Factors& factors, int mode,
     for (int own = 0; own < 2 && cells[r].arity == 2; ++own) {
       if (factors.relation(r).types[own] != type) continue;
       const Cells some = observed(cells[r]);
+      // Sparse ratings are a target too, which the joint fit serves better than a map would.
+      if (factors.relation(r).unlisted == Unlisted::missing &&
+          some.size() < all_cells(factors, r) / 2)
+        return {};
       const SideMap::Side& side = map.sides.emplace_back(side_of(factors, r, own, some));
       for (Index e = 0; e < some.size(); ++e) {
         const std::int32_t partner = some[e][1 - own];

@@ -170,7 +170,8 @@ class RowFit {
       float share = 1;
       const double before = value;
       while (!((value = evaluate(x + share * step)) < before)) {
-        if ((share /= 2) < shortest_step) return x;
+        share /= 2;
+        if (share < shortest_step) return x;
       }
       x += share * step;
     }

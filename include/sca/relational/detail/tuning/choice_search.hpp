@@ -131,7 +131,7 @@ class ChoiceSearch {
   /// Ranking scores every entity, so only as many are asked as cost about a try's sweeps.
   std::vector<Question> questions_of(const HeldLinks& held, int r) const {
     constexpr Index fewest = 1000;
-    const Index affordable = 100 * cells_[r].size() / best_.factors.entities(r, 1);
+    const Index affordable = 30 * cells_[r].size() / best_.factors.entities(r, 1);
     return thinned(held.questions([r](int other, int mode) { return other == r && mode == 1; }),
                    std::max(fewest, affordable));
   }

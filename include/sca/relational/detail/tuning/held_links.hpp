@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <compare>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -67,36 +68,39 @@ class HeldLinks {
 
   double mean_reciprocal_rank(const Factors& factors, Questions questions, int threads) const {
     Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(std::ssize(questions)), counts = sums;
-    for_each(factors, questions, threads, [&](Index k, const auto& answers, ScoreRow rivals) {
-      for (const float score : answers) sums[k] += 1 / place_among(rivals, score);
-      counts[k] = static_cast<double>(answers.size());
-    });
+    for_each(factors, questions, threads,
+             [&](Index k, const auto& answers, const ScoreRow& rivals) {
+               for (const float score : answers) sums[k] += 1 / place_among(rivals, score);
+               counts[k] = static_cast<double>(answers.size());
+             });
     return sums.sum() / counts.sum();
   }
 
   /// The mean normalised discounted cumulative gain, of whole rankings: a cut would add noise.
   double ndcg(const Factors& factors, Questions questions, int threads) const {
     Eigen::ArrayXd gains(std::ssize(questions));
-    for_each(factors, questions, threads, [&](Index k, const auto& answers, ScoreRow rivals) {
-      double found = 0, best = 0;
-      for (double above = 0; const float score : answers) {
-        found += 1 / std::log2(1 + above + place_among(rivals, score));
-        best += 1 / std::log2(2 + above++);
-      }
-      gains[k] = found / best;
-    });
+    for_each(factors, questions, threads,
+             [&](Index k, const auto& answers, const ScoreRow& rivals) {
+               double found = 0, best = 0;
+               for (double above = 0; const float score : answers) {
+                 found += 1 / std::log2(1 + above + place_among(rivals, score));
+                 best += 1 / std::log2(2 + above++);
+               }
+               gains[k] = found / best;
+             });
     return gains.mean();
   }
 
   /// Whether held links stand above other cells by more than three standard errors.
   bool beats_chance(const Factors& factors, Questions questions, int threads) const {
     Eigen::ArrayXd leads(std::ssize(questions));
-    for_each(factors, questions, threads, [&](Index k, const auto& answers, ScoreRow rivals) {
-      const auto count = static_cast<double>((rivals > left_out).count());
-      leads[k] = 0;
-      for (const float score : answers)
-        leads[k] += 0.5 - (place_among(rivals, score) - 0.5) / (count + 1);
-    });
+    for_each(factors, questions, threads,
+             [&](Index k, const auto& answers, const ScoreRow& rivals) {
+               const auto count = static_cast<double>((rivals > left_out).count());
+               leads[k] = 0;
+               for (const float score : answers)
+                 leads[k] += 0.5 - (place_among(rivals, score) - 0.5) / (count + 1);
+             });
     return leads.sum() > 3 * std::sqrt(leads.square().sum());
   }
 
@@ -111,8 +115,8 @@ class HeldLinks {
           return std::lexicographical_compare_three_way(held[r][next], held[r][next + 1],
                                                         cells[r][e], cells[r][e + 1]);
         };
-        while (next < held[r].size() && order() < 0) ++next;
-        if (next == held[r].size() || order() > 0) rest.add(cells[r], e);
+        while (next < held[r].size() && std::is_lt(order())) ++next;
+        if (next == held[r].size() || std::is_gt(order())) rest.add(cells[r], e);
       }
     }
     return result;

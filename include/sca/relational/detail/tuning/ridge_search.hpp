@@ -87,6 +87,7 @@ class RidgeSearch {
   std::vector<Cells> judged() const {
     const std::vector<Relation>& relations = schema_.relations();
     std::vector<Cells> cells;
+    cells.reserve(relations.size());
     for (std::size_t r = 0; r < relations.size(); ++r) {
       cells.push_back(relations[r].unlisted == relations[0].unlisted ? cells_[r]
                                                                      : Cells{cells_[r].arity});
