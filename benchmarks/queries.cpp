@@ -1,4 +1,4 @@
-// Prints the figures of docs/queries.md.
+// Prints the figures on queries in docs/relational-results.md.
 
 #include <cstdio>
 #include <cstdlib>

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/convex.md. Run it from benchmarks/, as `python -m convex`."""
+"""Prints the convex figures of docs/relational-results.md. From benchmarks/: python -m convex."""
 
 import argparse
 import os

@@ -84,7 +84,9 @@ class Fit:
         mean = self.arrays[f"mean_{index}"].item()
         offsets, products = np.full(len(relation.cells), mean), np.ones(1)
         for mode, (kind, size) in enumerate(zip(relation.types, relation.shape, strict=True)):
-            offsets += self.by_position(kind, self.biases(index, mode), size)[relation.cells[:, mode]]
+            offsets += self.by_position(kind, self.biases(index, mode), size)[
+                relation.cells[:, mode]
+            ]
             products = products * self.embedding(kind, size)[relation.cells[:, mode]]
         return np.asarray(offsets + products.sum(axis=1))
 

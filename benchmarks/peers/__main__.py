@@ -23,7 +23,7 @@ LADDER = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30)
 # The task, its peer, the relative tolerance, the most iterations, and ranks, ridges and weights.
 CONTESTS = {
     "lastfm": (tasks.lastfm, "implicit", 0.01, 15, ([32], [10, 30, 100], [3, 10, 30])),
-    "generated": (tasks.generated, "implicit", 0.01, 5, ([64], [100], [10])),
+    "generated": (tasks.generated, "implicit", 0.01, 5, ([64], [30, 100], [10])),
     "filmtrust": (tasks.filmtrust, "cmfrec", 0.001, 15, ([16, 32], [10, 14, 20], [0.3, 1, 3])),
     "kinships": (tasks.kinships, "rescal", 0.005, 30, ([48, 64, 80, 96], [2, 5, 10], [1])),
 }

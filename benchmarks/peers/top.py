@@ -133,7 +133,9 @@ def new_items(sca: Sca, plays: pd.DataFrame, tags: pd.DataFrame) -> None:
     for _ in range(20):
         of_users = (rest - of_item).groupby(train.user).sum() / (train.groupby("user").size() + 3)
         left = rest - train.user.map(of_users)
-        of_item = train.item.map(left.groupby(train.item).sum() / (train.groupby("item").size() + 3))
+        of_item = train.item.map(
+            left.groupby(train.item).sum() / (train.groupby("item").size() + 3)
+        )
     biases = train.value.mean() + test.user.map(of_users).fillna(0)
     features = sparse.csr_matrix((np.ones(len(tags)), (tags.item, pd.factorize(tags.tag)[0])))
     ridge = RidgeCV(10.0 ** np.arange(1, 5, 0.5), cv=3).fit(features[train.item], left)
