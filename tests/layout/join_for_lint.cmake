@@ -9,7 +9,7 @@ target_compile_options(joined_for_lint PRIVATE ${sca_flags})
 foreach(part IN LISTS parts ITEMS sca_precompiled)
   get_target_property(folder ${part} SOURCE_DIR)
   get_target_property(sources ${part} SOURCES)
-  list(TRANSFORM sources PREPEND "${folder}/" REGEX "^[^/]")
+  list(TRANSFORM sources PREPEND "${folder}/" REGEX "^[^/$]")
   target_sources(joined_for_lint PRIVATE ${sources})
   foreach(property COMPILE_DEFINITIONS INCLUDE_DIRECTORIES)
     set_property(TARGET joined_for_lint APPEND PROPERTY ${property}
