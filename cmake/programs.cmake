@@ -13,6 +13,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 set(sca_warnings -Wall -Wextra -Wpedantic -Wshadow)
+# Catch2 2 uses __COUNTER__, which clang counts as an extension.
+list(APPEND sca_warnings $<$<CXX_COMPILER_ID:Clang>:-Wno-c2y-extensions>)
 if(SCA_WERROR)
   list(APPEND sca_warnings -Werror)
 endif()

@@ -127,8 +127,11 @@ std::string shaded_table(const Grid& grid, std::string_view corner, double scale
   for (Index row = 0; row < grid.values.rows(); ++row) {
     html += "<tr><th>" + escaped(grid.rows[row], 40);
     for (const double value : grid.values.row(row)) {
-      html += std::format(R"(<td style="background:{}{}">{:.{}f})", shade(value / largest),
-                          value > 0.65 * largest ? ";color:#fff" : "", scale * value, decimals);
+      html += std::format(R"(<td style="background:{}{}">)", shade(value / largest),
+                          value > 0.65 * largest ? ";color:#fff" : "");
+      // clang 22 cannot check a precision that is an argument in GCC's C++26 library.
+      const double shown = scale * value;
+      html += std::vformat("{:.{}f}", std::make_format_args(shown, decimals));
     }
   }
   return html + "</table></div>";

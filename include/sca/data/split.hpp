@@ -109,7 +109,8 @@ inline Pairs thin(const Pairs& pairs, Index most) {
   Pairs result;
   double due[] = {0.5, 0.5};
   for (const Pair& pair : pairs) {
-    if ((due[pair.similar] += kept[pair.similar]) < 1) continue;
+    due[pair.similar] += kept[pair.similar];
+    if (due[pair.similar] < 1) continue;
     due[pair.similar] -= 1;
     const double weight = pair.weight * least / kept[pair.similar];
     result.add(pair.first, pair.second, pair.similar, weight < 1e-30 ? 0 : weight);

@@ -91,7 +91,9 @@ double minimize(const Function& function, Eigen::VectorXd& x, const Observer& ob
   } catch (const Descent::Stop&) {
     if (descent.failure) std::rethrow_exception(descent.failure);
   } catch (const std::runtime_error&) {  // No step helps: rounding has been reached.
-  } catch (const std::logic_error&) {    // Rounding has spoilt the direction.
+    return descent.best_value;
+  } catch (const std::logic_error&) {  // Rounding has spoilt the direction.
+    return descent.best_value;
   }
   return descent.best_value;
 }

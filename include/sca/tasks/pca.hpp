@@ -22,7 +22,7 @@ class Pca {
   }
 
  private:
-  static const ItemView& checked(const ItemView& items, Index dimensions) {
+  static ItemView checked(const ItemView& items, Index dimensions) {
     detail::require(items.cols() <= max_features, "PCA takes at most ", max_features,
                     " features, not ", items.cols());
     detail::require(items.rows() > 0, "PCA needs at least one item");

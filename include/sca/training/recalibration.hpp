@@ -103,8 +103,10 @@ class Recalibration {
         (p.slope_slope * p.by_offset - p.slope_offset * p.by_slope) / determinant;
     if (!(slope_step * p.by_slope + offset_step * p.by_offset > tolerance * p.value)) return false;
     // The first step stops short of a slope of 0.
-    for (double step = std::min(1.0, 0.8 * slope / std::abs(slope_step)); step > 1e-9; step /= 4) {
+    double step = std::min(1.0, 0.8 * slope / std::abs(slope_step));
+    while (step > 1e-9) {
       Point next = at({slope - step * slope_step, offset - step * offset_step});
+      step /= 4;
       if (next.value >= p.value) continue;
       p = std::move(next);
       return true;
