@@ -28,8 +28,9 @@ void fit(const std::string& name, const sca::ItemView& items, const sca::Pairs& 
         model.fit(items, pairs, {.threads = 1, .holdout = sca::Holdout::none, .max_iterations = 20})
             .evaluations;
   });
-  std::cout << "| Fit, for each evaluation: " << name << " | " << 1000 * time / evaluations << " |"
-            << std::endl;
+  std::cout << "| Fit, for each evaluation: " << name << " | " << 1000 * time / evaluations
+            << " |\n"
+            << std::flush;
 }
 
 void time_features(Index count) {
@@ -49,6 +50,7 @@ void time_features(Index count) {
 
   sca::Random random(7);
   std::vector<Eigen::Triplet<double>> cells;
+  cells.reserve(48 * count);
   for (Index i = 0; i < 48 * count; ++i) cells.emplace_back(i / 48, random.below(5000), 1.0);
   sca::SparseRows<double> words(count, 5000);
   words.setFromTriplets(cells.begin(), cells.end());

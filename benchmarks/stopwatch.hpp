@@ -16,9 +16,7 @@ double seconds(const Work& work) {
 template <class Work>
 double median_seconds(const Work& work, double budget = 0.4) {
   std::vector<double> times;
-  for (double spent = 0; times.size() < 3 || spent < budget; spent += times.back()) {
-    times.push_back(seconds(work));
-  }
+  while (times.size() < 3 || budget > 0) budget -= times.emplace_back(seconds(work));
   std::sort(times.begin(), times.end());
   return times[times.size() / 2];
 }

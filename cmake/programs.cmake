@@ -13,8 +13,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 set(sca_warnings -Wall -Wextra -Wpedantic -Wshadow)
-# Catch2 2 uses __COUNTER__, which clang counts as an extension.
-list(APPEND sca_warnings $<$<CXX_COMPILER_ID:Clang>:-Wno-c2y-extensions>)
+# Catch2 2 uses __COUNTER__, which clang counts as an extension. GCC's library asks for loops to be
+# vectorised, which clang cannot do under the sanitizers.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  list(APPEND sca_warnings -Wno-c2y-extensions -Wno-pass-failed)
+endif()
 if(SCA_WERROR)
   list(APPEND sca_warnings -Werror)
 endif()

@@ -115,7 +115,8 @@ inline void print_precision(const char* name, const Split& split, const ModelOpt
 
 inline void print_zeros(const Path& folder, Loss loss, Method method) {
   const Split split(folder / "user_artists.dat", {loss, Unlisted::zero}, 0);
-  print_precision(method_names[static_cast<int>(method)].data(), split, {.method = method});
+  print_precision(std::string(method_names[static_cast<int>(method)]).c_str(), split,
+                  {.method = method});
 }
 
 inline void print_lastfm(const Path& folder) {

@@ -29,8 +29,8 @@ inline void print_large(Index side, Index ones, Loss loss, Method method) {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   std::printf("| %td | %td | %s | %s | %.1f | %.2f |\n", side, ones,
-              loss_names[static_cast<int>(loss)].data(),
-              method_names[static_cast<int>(method)].data(), report.seconds,
+              std::string(loss_names[static_cast<int>(loss)]).c_str(),
+              std::string(method_names[static_cast<int>(method)]).c_str(), report.seconds,
               static_cast<double>(usage.ru_maxrss) * 1024 / 1e9);
 }
 
@@ -78,7 +78,7 @@ inline void serve() {
         file.write(reinterpret_cast<const char*>(block.data()), block.size() * sizeof(float));
       }
       file.close();
-      std::cout << seconds.count() << std::endl;
+      std::cout << seconds.count() << '\n' << std::flush;
     }
   }
 }

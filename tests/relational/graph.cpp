@@ -76,6 +76,7 @@ struct World {
         return t.variable ? values[t.text[0] - '0'] : t.text;
       };
       std::vector<Row> triples;
+      triples.reserve(query.patterns.size());
       for (const auto& [s, p, o] : query.patterns)
         triples.push_back({value(s), value(p), value(o)});
       double product = 1;

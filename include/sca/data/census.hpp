@@ -84,7 +84,7 @@ class Census {
   /// Fewer columns than this are a table, however alike they look.
   static constexpr Index many_columns = 8;
   /// A row with less than this share of the usual number of cells says too little to count in full.
-  static constexpr double short_row = 0.25;
+  static constexpr double short_row = 0.125;
 
   struct Range {
     double low = std::numeric_limits<double>::infinity();

@@ -77,6 +77,7 @@ class CellRecords : public Records {
     relational::Ids ids(types_.size());
     std::vector<std::string> spellings(ids.size());
     std::vector<bool> numbered;  // Among words, "NA" is an id like any other.
+    numbered.reserve(value_role());
     for (std::size_t role = 0; role < value_role(); ++role) {
       numbered.push_back(column(role) && column(role)->nearly_all(is_whole));
     }

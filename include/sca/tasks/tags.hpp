@@ -97,6 +97,7 @@ class Tags {
   /// many similar pairs there are, which is exact if none shares two tags.
   double add_similar(Index count, Random& random, Pairs& pairs) const {
     std::vector<Index> ends;
+    ends.reserve(members_.size());
     for (const auto& members : members_) {
       ends.push_back(std::ssize(members) * (std::ssize(members) - 1) / 2);
     }

@@ -13,14 +13,14 @@ using Judgements = std::variant<Pairs, Lists>;
 
 /// The pairs whose log-odds the loss needs. Any kind but Pairs has them as its pairs().
 inline const Pairs& pairs_of(const Judgements& judgements) {
-  const auto of = []<class Kind>(const Kind& kind) -> const Pairs& {
+  const auto of = []<class Kind>(const Kind& kind) {
     if constexpr (std::same_as<Kind, Pairs>) {
-      return kind;
+      return &kind;
     } else {
-      return kind.pairs();
+      return &kind.pairs();
     }
   };
-  return std::visit(of, judgements);
+  return *std::visit(of, judgements);
 }
 
 /// What an E-step finds.

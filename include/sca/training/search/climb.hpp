@@ -168,6 +168,13 @@ class Climb {
                                     0.5 * trial.gap / trial.parameters.factors.squaredNorm());
       if (ridge > strongest_ridge) break;
       Trial next = train_(with(ridge), hopeless * lowest.loss);
+      // A long jump may have passed the best ridge.
+      if (clearly_better(lowest, next.score, 1) &&
+          ridge > ridge_step * ridge_step * trial.restraints.penalties.ridge) {
+        next = train_(with(ridge / ridge_step), hopeless * lowest.loss);
+        if (next.score.loss < lowest.loss) trial = std::move(next);
+        break;
+      }
       if (clearly_better(lowest, next.score, 1)) break;
       enough = clearly_better(next.score, lowest, 0) ? some_overfit : heavy_overfit;
       trial = std::move(next);

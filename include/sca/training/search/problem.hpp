@@ -45,7 +45,10 @@ inline Space choose_space(const ItemView& items, std::optional<Scaling> asked, c
   constexpr double worth_losing_length = 0.9;
   const double errors = census.has_one_unit() ? 1.5 : 3;
   const auto space_of = [&](Scaling scaling) {
-    return Space(items, scaling, census.encoder(scaling), kernels.largest);
+    Encoder encoder = census.encoder(scaling);
+    // Where the items are fixed, training meets each short row, and one cell can identify it.
+    if (encoder && task.holdout == Holdout::pairs) encoder = {encoder.kind(), encoder.weights(), 1};
+    return Space(items, scaling, std::move(encoder), kernels.largest);
   };
   if (asked) return space_of(*asked);
 

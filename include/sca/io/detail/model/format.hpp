@@ -90,6 +90,7 @@ AnyModel read_model(const Field& root, Index features) {
   const int version = root.at("version").count();
   std::vector<Component<MetricType>> components;
   const Field list = root.at("components");
+  components.reserve(list.size());
   for (Index k = 0; k < list.size(); ++k) {
     components.push_back(read_component<MetricType>(list[k], features, version));
   }
