@@ -3,8 +3,9 @@ if(SCA_JOIN_FOR_LINT)
   include(join_for_lint.cmake)
 endif()
 
-# The target all_verify_interface_header_sets compiles each header alone. One that is the first of
-# ours in another is compiled alone there, and the example of MPI does that for mpi.hpp.
+# The target all_verify_interface_header_sets compiles alone each header that the docs tell users to
+# include. One that is the first of ours in another is compiled alone there, and the example of MPI
+# does that for mpi.hpp.
 set(include_dir "${PROJECT_SOURCE_DIR}/include")
 set(proven sca/mpi.hpp)
 file(GLOB_RECURSE headers "${include_dir}/*.hpp")
@@ -12,6 +13,10 @@ foreach(header IN LISTS headers)
   file(STRINGS "${header}" first REGEX "^#include \"sca/" LIMIT_COUNT 1)
   string(REGEX MATCH "sca/[^\"]+" first "${first}")
   list(APPEND proven ${first})
+  file(RELATIVE_PATH name "${include_dir}" "${header}")
+  if(NOT name MATCHES "^sca/(io/)?[^/]+$|^sca/similarity/(noisy_or|.*_metric)")
+    list(APPEND proven ${name})
+  endif()
 endforeach()
 list(TRANSFORM proven PREPEND "${include_dir}/")
 set_source_files_properties(${proven} TARGET_DIRECTORY sca_core PROPERTIES SKIP_LINTING ON)
