@@ -38,6 +38,7 @@ inline void refit(const Problem& problem, FoldTrainer& train, Trial& trial,
   constexpr double far_more = 2;
   constexpr int fewest = 2;
   constexpr int most = 18;
+  constexpr int until_settled = 100;
   if (!train.validates() || !problem.task.refits || problem.monitor.cancelled()) return;
   problem.monitor.begin("all the evidence", 1);
   const auto before = static_cast<double>(train.pairs());
@@ -51,9 +52,9 @@ inline void refit(const Problem& problem, FoldTrainer& train, Trial& trial,
                      trial.iterations <= at_once;
   Trial whole = again ? restart() : trial;
   const int share = std::clamp(static_cast<int>(further * trial.iterations), fewest, most);
-  const int iterations = again                                 ? trial.iterations
-                         : sampled || problem.task.from_labels ? 2 * share
-                                                               : share;
+  int iterations = sampled || problem.task.from_labels ? 2 * share : share;
+  if (sampled && trial.iterations > at_once) iterations = until_settled;
+  if (again) iterations = trial.iterations;
   if (iterations > 0) train.settle(whole, iterations);
   if (again && problem.monitor.cancelled()) return;
   whole.stop = trial.stop;
