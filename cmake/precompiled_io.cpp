@@ -4,7 +4,7 @@
 
 namespace sca::io::detail {
 
-template SavedModel<> read_model_file<void>(const std::filesystem::path&);
+template SavedModel<> parse_model<void>(const File&);
 template std::string model_text<void>(const AnyModel&, const ModelNotes&);
 
 }  // namespace sca::io::detail

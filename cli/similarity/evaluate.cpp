@@ -1,7 +1,9 @@
+#include "sca/evaluate.hpp"
+
 #include "commands.hpp"
 #include "relational/test_cells.hpp"
 #include "shared/output.hpp"
-#include "similarity/test_pairs.hpp"
+#include "similarity/inputs.hpp"
 
 namespace sca::cli {
 namespace {
@@ -20,91 +22,27 @@ struct EvaluateCommand : CommonOptions {
   void run() const;
 };
 
-/// Writes the measures of a model, and the leading ones of plain distance after its own.
-struct Measures {
-  const ModelFile& saved;
-  ItemView items;
-  RuntimeModel plain = saved.model.plain_model(items);
-  CsvWriter csv{"measure,value"};
-
-  void beside_plain(const std::string& name, double of_model, double of_plain) {
-    csv.row(name, of_model);
-    csv.row("plain_" + name, of_plain);
-  }
-
-  void add(const Pairs& pairs) {
-    const Evaluation evaluation(saved.model.log_odds(items, pairs), pairs);
-    const Evaluation floor(plain.log_odds(items, pairs), pairs);
-    const Threshold stored = evaluation.at_threshold(saved.shape.threshold);
-    const Threshold for_accuracy = evaluation.threshold_for_accuracy();
-    const Threshold for_f1 = evaluation.threshold_for_f1();
-    csv.row("pairs", pairs.size());
-    csv.row("base_rate", pairs.base_rate());
-    csv.row("accuracy", evaluation.accuracy());
-    csv.row("auc", evaluation.auc());
-    csv.row("average_precision", evaluation.average_precision());
-    csv.row("log_loss", evaluation.log_loss());
-    csv.row("base_log_loss", evaluation.base_log_loss());
-    csv.row("calibration_error", evaluation.calibration_error());
-    csv.row("best_accuracy", for_accuracy.accuracy);
-    csv.row("best_accuracy_threshold", for_accuracy.probability());
-    csv.row("best_f1", for_f1.f1());
-    csv.row("best_f1_threshold", for_f1.probability());
-    csv.row("best_f1_precision", for_f1.precision);
-    csv.row("best_f1_recall", for_f1.recall);
-    csv.row("threshold", saved.shape.threshold);
-    csv.row("f1", stored.f1());
-    csv.row("precision", stored.precision);
-    csv.row("recall", stored.recall);
-    csv.row("plain_auc", floor.auc());
-    csv.row("plain_average_precision", floor.average_precision());
-  }
-
-  void add(const Labels& labels) {
-    const Retrieval found = saved.model.measure_retrieval(items, labels);
-    const Retrieval floor = plain.measure_retrieval(items, labels);
-    beside_plain("class_accuracy", found.class_accuracy, floor.class_accuracy);
-    for (std::size_t k = 0; k < Retrieval::ks.size(); ++k) {
-      beside_plain("recall_at_" + std::to_string(Retrieval::ks[k]), found.recall_at[k],
-                   floor.recall_at[k]);
-    }
-    beside_plain("map_at_r", found.map_at_r, floor.map_at_r);
-  }
-
-  void add(const GradedPairs& pairs) {
-    csv.row("pairs", pairs.size());
-    beside_plain("rank_correlation", rank_correlation(saved.model.log_odds(items, pairs), pairs),
-                 rank_correlation(plain.log_odds(items, pairs), pairs));
-  }
-
-  void add(const Comparisons& comparisons) {
-    const auto share = [&](const RuntimeModel& model) {
-      return share_in_order(model.log_odds(items, comparisons.lists().pairs()), comparisons);
-    };
-    csv.row("comparisons", comparisons.size());
-    beside_plain("in_order", share(saved.model), share(plain));
-  }
-};
-
 void EvaluateCommand::run() const {
   if (cells) return cells.evaluate(*this);
   const ModelFile saved = read_model(model, threads);
   const io::ItemTable items = files.read_items(saved, threads);
   const GivenEvidence evidence = files.read_evidence(items);
-  Measures measures{saved, view_of(items)};
-  const auto add = [&]<class Kind>(const Kind& kind) {
-    if constexpr (std::same_as<Kind, GradedPairs> || std::derived_from<Kind, Comparisons>) {
-      measures.add(kind);
-    } else {
-      const TestPairs test = test_pairs(files, items, evidence, seed);
-      require(test.pairs.has_both_labels(), files.pairs.path,
-              ": evaluation needs both similar and dissimilar pairs");
-      measures.add(test.pairs);
-      if constexpr (std::same_as<Kind, Labels>) measures.add(kind);
-    }
+  const auto* pairs = std::get_if<Pairs>(&evidence);
+  require(!pairs || pairs->has_both_labels(), files.pairs.path,
+          ": evaluation needs both similar and dissimilar pairs");
+  const auto measure = [&](const auto& source) {
+    return evaluate(saved.model, view_of(items), source, seed);
   };
-  std::visit(add, evidence);
-  measures.csv.finish();
+  CsvWriter csv("measure,value");
+  for (const auto& [name, value] : std::visit(measure, evidence)) {
+    // A count would otherwise be written as 1e+06.
+    if (name == "pairs" || name == "comparisons") {
+      csv.row(name, static_cast<Index>(value));
+    } else {
+      csv.row(name, value);
+    }
+  }
+  csv.finish();
 }
 
 }  // namespace

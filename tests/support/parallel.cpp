@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <limits>
+#include <thread>
 #include <vector>
 
 #include "catch.hpp"
@@ -30,6 +31,21 @@ TEST_CASE("The first failing task is reported on any number of threads") {
   // The tasks ran with denormals flushed, which must not outlast them.
   const volatile float smallest = std::numeric_limits<float>::min();
   CHECK(smallest / 4 > 0);
+}
+
+TEST_CASE("A checkpoint abandons the work of its own thread, while it lives") {
+  int tasks = 0;
+  const auto work = [&] { sca::detail::parallel_for(50, 1, [&](sca::Index) { ++tasks; }); };
+  {
+    const sca::Checkpoint checkpoint([&] { sca::detail::require(tasks != 3, "enough"); });
+    CHECK_ERROR(work(), "enough");
+    CHECK(tasks == 3);
+    std::thread(work).join();
+    CHECK(tasks == 53);
+  }
+  tasks = 0;
+  work();
+  CHECK(tasks == 50);
 }
 
 TEST_CASE("A forked child can use threads after its parent has") {

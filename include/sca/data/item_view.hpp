@@ -74,7 +74,7 @@ class ItemView {
 
   static void check_finite(double value, Index row, Index column) {
     detail::require(std::isfinite(value), "row ", row, ", column ", column, " of the items is ",
-                    value, ", but features must be finite");
+                    value, ", but features must be finite, not NaN or infinite");
   }
 
  private:

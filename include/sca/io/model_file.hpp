@@ -45,7 +45,7 @@ inline std::string kind_name(std::size_t kind) {
 
 // Both are defined in detail/model/format.hpp. As templates they are compiled only if used.
 template <class Once = void>
-SavedModel<> read_model_file(const std::filesystem::path& path);
+SavedModel<> parse_model(const File& file);
 
 template <class Once = void>
 std::string model_text(const AnyModel& model, const ModelNotes& notes);
@@ -62,7 +62,7 @@ void save_model(const std::filesystem::path& path, const Model& model,
 /// Reads a model of any built-in type, or insists on `Model`. The file may be gzipped.
 template <StorableModel Model = AnyModel>
 SavedModel<Model> load_model(const std::filesystem::path& path) {
-  SavedModel<> saved = detail::read_model_file(path);
+  SavedModel<> saved = detail::parse_model(detail::read_file(path));
   if constexpr (std::same_as<Model, AnyModel>) {
     return saved;
   } else {

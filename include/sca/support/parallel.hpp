@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <functional>
 
@@ -12,6 +13,7 @@
 #include <xmmintrin.h>
 #endif
 
+#include "sca/support/checkpoint.hpp"
 #include "sca/support/eigen.hpp"
 #include "sca/support/error.hpp"
 
@@ -52,12 +54,14 @@ constexpr Index divide_up(Index count, Index size) { return (count + size - 1) /
 inline void parallel_for(Index count, int threads, const std::function<void(Index)>& task) {
   [[maybe_unused]] const int team = thread_count(threads);
   std::exception_ptr failure;
-  Index failed = count;
+  std::atomic<Index> failed = count;
 #ifdef _OPENMP
 #pragma omp parallel for schedule(dynamic) num_threads(team) if (count > 1 && team > 1)
 #endif
   for (Index index = 0; index < count; ++index) {
+    if (index > failed) continue;
     try {
+      Checkpoint::pass();
       [[maybe_unused]] const FlushDenormals flush;
       task(index);
     } catch (...) {

@@ -104,7 +104,7 @@ AnyModel read_model(const Field& root, Index features) {
       version > 1 ? root.at("threshold").number() : even_odds);
 }
 
-template <class = void>
+template <class Once>
 SavedModel<> parse_model(const File& file) {
   constexpr std::array readers = {read_model<FullMetric<float>>, read_model<FullMetric<double>>,
                                   read_model<DiagonalMetric<float>>,
@@ -117,11 +117,6 @@ SavedModel<> parse_model(const File& file) {
         ModelNotes notes = read_notes(root, features);
         return SavedModel<>{readers[kind](root, features), std::move(notes)};
       });
-}
-
-template <class Once>
-SavedModel<> read_model_file(const std::filesystem::path& path) {
-  return parse_model<Once>(read_file(path));
 }
 
 template <class Once>
