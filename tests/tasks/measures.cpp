@@ -65,21 +65,5 @@ TEST_CASE("The quick scan of one metric orders a pool as the oracle does") {
   });
 }
 
-TEST_CASE("A classifier averages more matches where classes are noisy") {
-  sca::Random random(3);
-  const Eigen::MatrixXd items = random.normal(600, 1);
-  const auto model = sca::plain_model(
-      Model::from_parameters(
-          inputs::noisy_or<sca::FullMetric<float>>(inputs::model(random, {1, 1, 1}, false))),
-      items);
-  const auto matches = [&](double flipped) {
-    std::vector<int> classes(600);
-    for (int i = 0; i < 600; ++i) classes[i] = (items(i, 0) > 0) != (random.uniform() < flipped);
-    return sca::Classifier(model, items, sca::Labels(classes)).matches();
-  };
-  CHECK(matches(0) == 3);
-  CHECK(matches(0.25) > 3);
-}
-
 }  // namespace measure_test
 }  // namespace

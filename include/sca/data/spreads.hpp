@@ -104,29 +104,39 @@ inline std::vector<Spread> spreads(const ItemView& items, const Eigen::VectorXd&
   return result;
 }
 
-/// Coordinates of unit variance, in each column or on average. Constant columns are left out. A
-/// flag counts as if it were evenly split, or a rare one would outweigh all other columns.
-/// `largest` is the greatest number that the model can hold.
-inline Coordinates training_coordinates(const ItemView& items, Scaling scaling, double largest) {
-  Eigen::VectorXd origin = typical_row(items);
-  Eigen::VectorXd units(items.cols());
-  const double limit = std::pow(largest, 0.4);
+/// Units that give a variance of 1, in each column or, if they `share` one, on average. A constant
+/// column has 0. A flag counts as if it were evenly split, or a rare one would outweigh the rest.
+inline Eigen::VectorXd units_of(const std::vector<Spread>& columns, bool share) {
   double varying = 0;
   double squares = 0;
-  Index column = 0;
-  for (const auto& [deviation, step] : spreads(items, origin)) {
+  for (const Spread& spread : columns) {
+    varying += spread.deviation > 0;
+    squares += spread.deviation * spread.deviation;
+  }
+  Eigen::VectorXd units(std::ssize(columns));
+  for (Index column = 0; column < units.size(); ++column) {
+    const auto [deviation, step] = columns[column];
+    units[column] = step > 0 ? step / 2 : deviation;
+    if (share && deviation > 0) units[column] = std::sqrt(squares / varying);
+  }
+  return units;
+}
+
+/// Coordinates in those units. `largest` is the greatest number that the model can hold.
+inline Coordinates training_coordinates(const ItemView& items, Scaling scaling, double largest) {
+  Eigen::VectorXd origin = typical_row(items);
+  const std::vector<Spread> columns = spreads(items, origin);
+  const double limit = std::pow(largest, 0.4);
+  for (Index column = 0; column < items.cols(); ++column) {
+    const double deviation = columns[column].deviation;
     require(deviation == 0 || (deviation < limit && deviation > 1 / limit), "column ", column,
             " has a standard deviation of ", deviation, ", outside the ", 1 / limit, " to ", limit,
             " that this model's scalar type can hold: rescale it");
-    units[column++] = step > 0 ? step / 2 : deviation;
-    varying += deviation > 0;
-    squares += deviation * deviation;
   }
-  require(varying > 0, "all ", items.rows(), " items are equal, so there is nothing to learn from");
-  for (column = 0; scaling != Scaling::standardize && column < items.cols(); ++column) {
-    if (units[column] > 0) units[column] = std::sqrt(squares / varying);
-  }
-  return {std::move(origin), std::move(units)};
+  Coordinates coordinates(std::move(origin), units_of(columns, scaling != Scaling::standardize));
+  require(coordinates.size() > 0, "all ", items.rows(),
+          " items are equal, so there is nothing to learn from");
+  return coordinates;
 }
 
 }  // namespace sca::detail

@@ -1,101 +1,93 @@
 #pragma once
 
-#include <algorithm>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "sca/tasks/classify/class_rule.hpp"
 #include "sca/tasks/labels.hpp"
-#include "sca/training/voting.hpp"
 
 namespace sca {
 
 struct Prediction {
   std::string label;
-  double score = 0;
+  double score = 0;  ///< The probability of that label.
 };
 
-/// The paper's equation 10: a query takes the class whose best few matches are the most probable.
-/// It keeps what it needs of the model and of the reference items.
+namespace detail {
+
+inline std::vector<Prediction> most_probable(const Eigen::MatrixXd& scores,
+                                             const std::vector<std::string>& names) {
+  std::vector<Prediction> result(scores.rows());
+  for (Index query = 0; query < scores.rows(); ++query) {
+    Index best = 0;
+    result[query].score = scores.row(query).maxCoeff(&best);
+    result[query].label = names[best];
+  }
+  return result;
+}
+
+}  // namespace detail
+
+/// Gives a query a class from its matches among labelled reference items. It keeps what it needs
+/// of the model and of the items.
 template <Metric MetricType, class Local = LogisticSimilarity<typename MetricType::Scalar>>
 class Classifier {
  public:
-  /// Unless `matches` is given, it is chosen by how the reference items classify each other.
-  Classifier(const NoisyOr<MetricType, Local>& model, const ItemView& items, Labels labels,
+  /// The rule is chosen by how the references classify each other. With `matches` it is the
+  /// paper's equation 10: the class whose best few matches are the most probable.
+  Classifier(const NoisyOr<MetricType, Local>& model, const ItemView& items, const Labels& labels,
              std::optional<int> matches = {}, int threads = 0)
-      : labels_(std::move(labels)), scorer_(model, items, threads) {
-    labels_.check(items.rows());
-    detail::require(!classes().empty(), "none of the reference items has a label");
-    matches_ = matches ? *matches : choose_matches(model, items, threads);
-    detail::require(matches_ >= 1, "matches is ", matches_, ", but must be 1 or more");
+      : names_(labels.names()),
+        matches_(matches.value_or(0)),
+        threads_(threads),
+        scorer_(model, labelled(items, labels), threads) {
+    detail::require(matches.value_or(1) >= 1, "matches is ", matches_, ", but must be 1 or more");
+    classes_ = labels.classes();
+    std::erase(classes_, -1);
+    if (matches) return;
+    rule_.emplace(
+        labelled(items, labels), model.encoder(), classes_,
+        [&](const ItemView& queries) { return detail::scan_by(scorer_, queries); }, threads);
   }
 
-  int matches() const { return matches_; }
-  const std::vector<std::string>& classes() const { return labels_.names(); }
+  const std::vector<std::string>& classes() const { return names_; }
 
-  /// scores(query, class): the mean probability of the query's best matches in that class. The
-  /// paper sums them, which orders the classes alike unless one is too small to have enough.
+  /// scores(query, class): probabilities, which sum to 1 in each row.
   Eigen::MatrixXd scores(const ItemView& queries) const {
-    Eigen::MatrixXd result(queries.rows(), classes().size());
-    score(queries, [&](Index query, const std::vector<double>& log_odds) {
-      for (Index c = 0; c < result.cols(); ++c) result(query, c) = detail::sigmoid(log_odds[c]);
-    });
+    const detail::Scan scan = detail::scan_by(scorer_, queries);
+    if (rule_) return rule_->probabilities(queries, scan);
+    Eigen::MatrixXd result(queries.rows(), std::ssize(names_));
+    const auto vote = [&](Index query, std::span<const float> log_odds) {
+      detail::ClassVote votes(result.cols(), matches_);
+      for (Index i = 0; i < scorer_.size(); ++i) votes.offer(classes_[i], log_odds[i], i);
+      const std::vector<double> logits = votes.scores(matches_);
+      result.row(query) = detail::blend(Eigen::VectorXd::Map(logits.data(), result.cols()),
+                                        Eigen::VectorXd::Ones(1));
+    };
+    detail::for_each_anchor(scan, queries.rows(), scorer_.size(), threads_, vote);
     return result;
   }
 
   std::vector<Prediction> predict(const ItemView& queries) const {
-    std::vector<Prediction> result(queries.rows());
-    score(queries, [&](Index query, const std::vector<double>& log_odds) {
-      const auto best = std::ranges::max_element(log_odds);
-      result[query] = {classes()[best - log_odds.begin()], detail::sigmoid(*best)};
-    });
-    return result;
+    return detail::most_probable(scores(queries), names_);
   }
 
  private:
-  using Scalar = typename MetricType::Scalar;
-
-  int choose_matches(const NoisyOr<MetricType, Local>& model, const ItemView& items,
-                     int threads) const {
-    constexpr Index enough_queries = 500;
-    const std::vector<int>& classes = labels_.classes();
-    const detail::Rows pool = detail::make_pools(detail::labelled_rows(classes), classes).front();
-    const std::vector<int> counts = detail::plausible_matches(classes, pool);
-    if (counts.size() == 1) return counts[0];
-    detail::Rows queries = pool;
-    Random(0).shuffle(queries);
-    queries.resize(std::min(std::ssize(pool), enough_queries));
-    const detail::Scan scan =
-        detail::model_scan(detail::Scorer<MetricType, Local>(model, items.select(pool), threads),
-                           items.select(queries));
-    return detail::best_voting(scan, queries, pool, classes, counts, threads).matches;
+  static ItemView labelled(const ItemView& items, const Labels& labels) {
+    labels.check(items.rows());
+    detail::require(!labels.names().empty(), "none of the reference items has a label");
+    return items.select(detail::labelled_rows(labels.classes()));
   }
 
-  /// Calls visit(query, scores), from any thread. Scores are log-odds, which tie at neither end.
-  template <class Visit>
-  void score(const ItemView& queries, const Visit& visit) const {
-    const auto prepared = scorer_.prepare(queries);
-    const Index count = std::ssize(classes());
-    scorer_.for_each_batch(queries.rows(), [&](std::span<const Index> rows) {
-      std::vector votes(rows.size(), detail::ClassVote(count, matches_));
-      const auto offer = [&](const auto& block, Index query, Index begin, Index size) {
-        const Lanes<Scalar> log_odds = block.log_odds();
-        for (Index i = 0; i < size; ++i) {
-          const int label = labels_.classes()[begin + i];
-          if (label >= 0) votes[query].offer(label, log_odds[i], begin + i);
-        }
-      };
-      scorer_.scan(prepared, rows, 0, scorer_.size(), offer);
-      for (Index query = 0; query < std::ssize(rows); ++query) {
-        visit(rows[query], votes[query].scores(matches_));
-      }
-    });
-  }
-
-  Labels labels_;
-  int matches_ = 0;
+  std::vector<std::string> names_;
+  std::vector<int> classes_;
+  int matches_;
+  int threads_;
   detail::Scorer<MetricType, Local> scorer_;
+  std::optional<detail::ClassRule> rule_;
 };
 
 }  // namespace sca

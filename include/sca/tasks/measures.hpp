@@ -43,7 +43,7 @@ SCAModel<DiagonalMetric<float>> plain_model(const SCAModel<MetricType, Local>& m
 struct Retrieval {
   static constexpr std::array<int, 3> ks{1, 5, 10};
 
-  double class_accuracy = 0;  ///< Of a Classifier.
+  double class_accuracy = 0;  ///< By the paper's rule: see Classifier.
   /// The share of queries with an item of their class among their k nearest, for each of `ks`. The
   /// first is the precision at 1.
   std::array<double, ks.size()> recall_at{};

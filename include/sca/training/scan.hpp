@@ -19,12 +19,10 @@ using Rows = std::vector<Index>;
 /// pool. The matrix has its size already, with at most 16 rows.
 using Scan = std::function<void(Index first, RowMatrix<float>& scores)>;
 
-/// Scores by a model's log-odds. The scorer holds the pool.
+/// Scores by a model's log-odds. The scorer holds the pool, and must outlive the result.
 template <class MetricType, class Local>
-Scan model_scan(Scorer<MetricType, Local> pool, const ItemView& anchors) {
-  auto prepared = pool.prepare(anchors);
-  return [scorer = std::move(pool), queries = std::move(prepared)](Index first,
-                                                                   RowMatrix<float>& scores) {
+Scan scan_by(const Scorer<MetricType, Local>& scorer, const ItemView& anchors) {
+  return [&scorer, queries = scorer.prepare(anchors)](Index first, RowMatrix<float>& scores) {
     Rows rows(scores.rows());
     std::iota(rows.begin(), rows.end(), first);
     scorer.scan(queries, rows, 0, scorer.size(),
@@ -32,6 +30,15 @@ Scan model_scan(Scorer<MetricType, Local> pool, const ItemView& anchors) {
                   const auto log_odds = block.log_odds();
                   std::copy_n(log_odds.data(), count, &scores(query, begin));
                 });
+  };
+}
+
+/// The same, but it keeps the scorer.
+template <class MetricType, class Local>
+Scan model_scan(Scorer<MetricType, Local> pool, const ItemView& anchors) {
+  const auto kept = std::make_shared<const Scorer<MetricType, Local>>(std::move(pool));
+  return [kept, scan = scan_by(*kept, anchors)](Index first, RowMatrix<float>& scores) {
+    scan(first, scores);
   };
 }
 
