@@ -9,6 +9,8 @@ void add_fit(CLI::App& program);
 void add_predict(CLI::App& program);
 void add_classify(CLI::App& program);
 void add_neighbors(CLI::App& program);
+void add_index(CLI::App& program);
+void add_transform(CLI::App& program);
 void add_evaluate(CLI::App& program);
 void add_explain(CLI::App& program);
 void add_report(CLI::App& program);

@@ -1,5 +1,7 @@
 #include "commands.hpp"
+#include "sca/io/index_file.hpp"
 #include "shared/output.hpp"
+#include "similarity/graphs.hpp"
 #include "similarity/inputs.hpp"
 
 namespace sca::cli {
@@ -7,40 +9,79 @@ namespace {
 
 struct NeighborsCommand : CommonOptions {
   ItemFiles files;
+  std::string index;
   int top = 10;
   std::optional<int> component;
+  bool approximate = false;
   bool log_odds = false;
 
   void declare(const Command& command) {
     files.declare(command);
+    auto* kept = command.text("--index", index, "FILE", "From sca index, in place of --items");
+    kept->excludes("--items");
     files.declare_queries(command, "What to search for (default: each of the items)");
     command.whole("--top", top, 1, "Neighbours a query (default: 10)");
     command.whole("--component", component, 0, "Rank by this component alone, from 0");
+    command->add_flag("--approximate", approximate, "Find about 99% of them, quickly among many")
+        ->excludes(kept);
     command->add_flag("--log-odds", log_odds, "Add the column log_odds");
   }
 
   void run() const;
+
+ private:
+  using Namer = std::function<std::string(Index)>;
+
+  void search_index(const ModelFile& saved) const;
+  void write(const ModelFile& saved, const SearchHits& hits, const Namer& query_id,
+             const Namer& item_id) const;
 };
 
 void NeighborsCommand::run() const {
   const ModelFile saved = read_model(model, threads);
+  if (approximate || !index.empty()) return search_index(saved);
   const io::ItemTable items = files.read_items(saved, threads);
   const io::ItemTable others = files.queries ? files.read_queries(saved, threads) : io::ItemTable();
   const io::ItemTable& queries = files.queries ? others : items;
   const SearchOptions options{.top = top, .component = component};
-  const auto hits = files.queries ? saved.model.search(view_of(items), view_of(queries), options)
-                                  : saved.model.neighbors(view_of(items), options);
+  write(
+      saved,
+      files.queries ? saved.model.search(view_of(items), view_of(queries), options)
+                    : saved.model.neighbors(view_of(items), options),
+      [&](Index row) { return queries.id(row); }, [&](Index row) { return items.id(row); });
+}
 
+void NeighborsCommand::search_index(const ModelFile& saved) const {
+  io::NamedIndex named = approximate ? io::NamedIndex{ItemIndex(saved.model, graphs_if(true))}
+                                     : io::load_index(index, saved.model, built_in_graphs);
+  if (approximate) {
+    const io::ItemTable items = files.read_items(saved, threads);
+    named.add(view_of(items), items.ids);
+  }
+  const io::ItemTable queries =
+      files.queries ? files.read_queries(saved, threads) : io::ItemTable();
+  const std::vector<Index> own = named.index.numbers();
+  const SearchOptions options{.top = top, .component = component};
+  write(
+      saved,
+      files.queries ? named.index.search(view_of(queries), options)
+                    : named.index.neighbors(own, options),
+      [&](Index at) { return files.queries ? queries.id(at) : named.id(own[at]); },
+      [&](Index number) { return named.id(number); });
+}
+
+void NeighborsCommand::write(const ModelFile& saved, const SearchHits& hits, const Namer& query_id,
+                             const Namer& item_id) const {
   const std::string header = "query,rank,item,probability,component";
   CsvWriter csv(log_odds ? header + ",log_odds" : header, saved.shape.single_precision);
-  for (Index query = 0; query < queries.rows(); ++query) {
+  for (Index query = 0; query < std::ssize(hits); ++query) {
     Index rank = 0;
     for (const Hit& hit : hits[query]) {
-      const auto write = [&](auto... more) {
-        csv.row(queries.id(query), ++rank, items.id(hit.item), hit.probability, hit.component,
+      const auto row = [&](auto... more) {
+        csv.row(query_id(query), ++rank, item_id(hit.item), hit.probability, hit.component,
                 more...);
       };
-      log_odds ? write(hit.log_odds) : write();
+      log_odds ? row(hit.log_odds) : row();
     }
   }
   csv.finish();

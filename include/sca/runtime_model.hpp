@@ -9,9 +9,9 @@
 
 #include "sca/any_model.hpp"
 #include "sca/tasks/analysis.hpp"
-#include "sca/tasks/classifier.hpp"
 #include "sca/tasks/measures.hpp"
-#include "sca/tasks/search.hpp"
+#include "sca/tasks/runtime_tasks.hpp"
+#include "sca/tasks/transform.hpp"
 
 namespace sca {
 
@@ -20,7 +20,7 @@ namespace sca {
 class RuntimeModel {
  public:
   using Edges = std::vector<Edge>;
-  using Hits = std::vector<std::vector<Hit>>;
+  using Hits = SearchHits;
 
   /// It takes any of AnyModel's types too, fitted or not.
   explicit RuntimeModel(AnyModel model = {}, int threads = 0)
@@ -28,6 +28,11 @@ class RuntimeModel {
 
   /// What io::save_model takes, and io::load_model gives.
   const AnyModel& any() const { return model_; }
+
+  int threads() const { return threads_; }
+  Encoder encoder() const {
+    return visit<Encoder>([](const auto& model) { return model.encoder(); });
+  }
 
   template <Supervision Source>
   FitReport fit(const ItemView& items, const Source& source, const FitOptions& options = {}) {
@@ -104,25 +109,45 @@ class RuntimeModel {
     });
   }
 
-  std::vector<Prediction> classify(const ItemView& items, const Labels& labels,
-                                   const ItemView& queries) const {
-    return visit<std::vector<Prediction>>([&](const auto& model) {
-      return Classifier(model, items, labels, {}, threads_).predict(queries);
+  RuntimeClassifier classifier(const ItemView& items, const Labels& labels,
+                               std::optional<int> matches = {}) const {
+    return visit<RuntimeClassifier>([&](const auto& model) {
+      return RuntimeClassifier(Classifier(model, items, labels, matches, threads_));
     });
   }
 
+  std::vector<Prediction> classify(const ItemView& items, const Labels& labels,
+                                   const ItemView& queries) const {
+    return classifier(items, labels).predict(queries);
+  }
+
+  RuntimeIndex search_index(const ItemView& items) const {
+    return visit<RuntimeIndex>(
+        [&](const auto& model) { return RuntimeIndex(SearchIndex(model, items, threads_)); });
+  }
+
   Hits search(const ItemView& items, const ItemView& queries, const SearchOptions& options) const {
-    return visit<Hits>([&](const auto& model) {
-      return SearchIndex(model, items, threads_).search(queries, options);
-    });
+    return search_index(items).search(queries, options);
   }
 
   /// The hits of every item among the others.
   Hits neighbors(const ItemView& items, const SearchOptions& options) const {
     std::vector<Index> rows(items.rows());
     std::iota(rows.begin(), rows.end(), 0);
-    return visit<Hits>([&](const auto& model) {
-      return SearchIndex(model, items, threads_).neighbors(rows, options);
+    return search_index(items).neighbors(rows, options);
+  }
+
+  RowMatrix<double> transform(const ItemView& items, Index component) const {
+    return visit<RowMatrix<double>>(
+        [&](const auto& model) { return sca::transform(model, items, component, threads_); });
+  }
+
+  /// The map that transform() applies to encoded items, for each component.
+  std::vector<detail::Embedding> embeddings() const {
+    return visit<std::vector<detail::Embedding>>([](const auto& model) {
+      std::vector<detail::Embedding> result;
+      for (const auto& part : model.components()) result.push_back(detail::embedding_of(part));
+      return result;
     });
   }
 

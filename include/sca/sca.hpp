@@ -17,5 +17,6 @@
 #include "sca/tasks/stream_trainer.hpp"
 #include "sca/tasks/synthetic.hpp"
 #include "sca/tasks/tags.hpp"
+#include "sca/tasks/transform.hpp"
 #include "sca/training/em_trainer.hpp"
 #include "sca/training/projected_gradient.hpp"

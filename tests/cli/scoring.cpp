@@ -68,6 +68,23 @@ TEST_CASE("Scoring uses the id column of the fit, so ids are not taken for row n
   project.check_refused(predict + " --model model --id-column nmae", "no column \"nmae\"");
 }
 
+TEST_CASE("An index gives the neighbours that its items do, and loses those that are removed") {
+  const Project project;
+  const std::string items = " --items named.csv --id-column name";
+  project.sca("fit --components 2 --label-column class" + items);
+  project.sca("index --index kept" + items);
+  const auto direct = project.sca("neighbors --top 1" + items).rows();
+  CHECK(project.sca("neighbors --top 1 --index kept").rows() == direct);
+  project.sca("index --index kept --remove " + direct[1].at(2));
+  const auto fewer = project.sca("neighbors --top 1 --index kept").rows();
+  CHECK(fewer.size() == direct.size() - 1);
+  CHECK(fewer[1].at(2) != direct[1].at(2));
+  project.check_refused("index --model model --index named.csv" + items, "is not an index");
+
+  CHECK(project.sca("transform --component 1" + items).rows().size() == direct.size());
+  project.check_refused("transform --model model" + items, "--component from 0 to 1");
+}
+
 TEST_CASE("neighbors leaves an item out of its own list, unless it is a query") {
   const Project project;
   project.fit();

@@ -132,7 +132,7 @@ TEST_CASE("The link predictor proposes the best links that are not known") {
   CHECK_ERROR(sca::LinkPredictor(scene.model, scene.queries, sca::Links(known)), "only 5 items");
 }
 
-TEST_CASE("The classifier is the paper's equation 10") {
+TEST_CASE("With a number of matches, the classifier is the paper's equation 10") {
   const Scene<Full> scene(GENERATE(false, true));
   const int matches = GENERATE(1, 5);
   const std::vector<std::string> names{"cat", "dog", "eel", ""};
@@ -148,11 +148,54 @@ TEST_CASE("The classifier is the paper's equation 10") {
     for (const Index item : scene.ranking(70 + query)) {
       if (counts[item % 4]++ < matches) sums[item % 4] += scene.probability(70 + query, item);
     }
-    for (Index c = 0; c < 3; ++c) CHECK(inputs::gap(found(query, c), sums[c] / matches) < 1e-9);
+    Eigen::Array3d odds;
+    for (Index c = 0; c < 3; ++c) odds[c] = sums[c] / (matches - sums[c]);
+    for (Index c = 0; c < 3; ++c) CHECK(inputs::gap(found(query, c), odds[c] / odds.sum()) < 1e-5);
     const Index best = std::max_element(sums, sums + 3) - sums;
     CHECK(predictions[query].label == names[best]);
     CHECK(predictions[query].score == found(query, best));
   }
+}
+
+TEST_CASE("The classifier's scores are near the true probabilities of the classes") {
+  // The model sees only the first feature, where the classes alternate. The others add up.
+  sca::Random random(3);
+  const Eigen::MatrixXd all = random.normal(900, 9);
+  const double pull = GENERATE(0.0, 0.7);
+  const auto truth = [&](Index row) {
+    return sca::detail::sigmoid(pull > 0 ? pull * all.row(row).tail(8).sum()
+                                         : 2 * std::sin(3 * all(row, 0)));
+  };
+  std::vector<int> classes(800);
+  for (Index row = 1; row < 800; ++row) classes[row] = random.uniform() < truth(row);
+  const sca::NoisyOr<Full> model({sca::Component(Full(Eigen::MatrixXd::Identity(1, 9) * 5))});
+  const auto scores = [&](int threads) {
+    return sca::Classifier(model, all.topRows(800), sca::Labels(classes), {}, threads)
+        .scores(all.bottomRows(100));
+  };
+  const Eigen::MatrixXd found = scores(1);
+  double error = 0;
+  for (Index query = 0; query < 100; ++query) {
+    CHECK(inputs::gap(found.row(query).sum(), 1) < 1e-12);
+    error += std::abs(found(query, 1) - truth(800 + query)) / 100;
+  }
+  CHECK(error < (pull > 0 ? 0.08 : 0.15));
+  if (pull > 0) CHECK(found == scores(2));
+}
+
+TEST_CASE("Transformed items are as far apart as their component says") {
+  const Eigen::MatrixXd items = sca::Random(1).normal(6, 3);
+  const auto check = [&](const auto& metric) {
+    const sca::NoisyOr model(std::vector{sca::Component(metric)});
+    const sca::RowMatrix<double> vectors = sca::transform(model, items, 0);
+    for (Index row = 1; row < 6; ++row) {
+      CHECK(inputs::gap((vectors.row(0) - vectors.row(row)).squaredNorm(),
+                        model.component(0).distance(items.row(0), items.row(row))) < 1e-12);
+    }
+    CHECK_ERROR(sca::transform(model, items, 1), "no component 1");
+  };
+  check(Full(items.topRows(2), Eigen::Vector3d(2, 0, 3)));
+  check(sca::DiagonalMetric<double>(items.topRows(1)));
 }
 
 TEST_CASE("The classifier finds a class of one item, however far away the query is") {

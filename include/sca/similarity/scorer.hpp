@@ -59,15 +59,24 @@ class Scorer {
       for (Index i = 0; i < total; ++i) {
         edges[i] = edge_of(pairs[start + i].first, pairs[start + i].second);
       }
-      Block block(parameters_.calibration);
-      parameters_.configure(block);
-      Matrix<Scalar> distances = Matrix<Scalar>::Zero(padded(total), block.size());
-      items_.distances(items_, edges, distances);
-      for (Index begin = 0; begin < total; begin += lane_count) {
-        items_.infer(items_, std::span(edges).subspan(begin), distances, begin, block);
-        visit(block, start + begin, std::min<Index>(lane_count, total - begin));
-      }
+      score_run(items_, edges, [&](const Block& block, Index begin, Index count) {
+        visit(block, start + begin, count);
+      });
     });
+  }
+
+  /// The same on this thread, for a few `edges` whose first rows are those of `firsts`.
+  template <class Visit>
+  void score_run(const Prepared& firsts, std::span<const Edge> edges, const Visit& visit) const {
+    const Index total = std::ssize(edges);
+    Block block(parameters_.calibration);
+    parameters_.configure(block);
+    Matrix<Scalar> distances = Matrix<Scalar>::Zero(padded(total), block.size());
+    if (total > 0) firsts.distances(items_, edges, distances);
+    for (Index begin = 0; begin < total; begin += lane_count) {
+      firsts.infer(items_, edges.subspan(begin), distances, begin, block);
+      visit(block, begin, std::min<Index>(lane_count, total - begin));
+    }
   }
 
   /// Calls visit(block, query, first_item, count) for the items from `begin` to `end`, 16 at a

@@ -14,7 +14,14 @@ struct Hit {
   double probability = 0;  ///< Of the whole model, as are the log-odds.
   double log_odds = 0;
   Index component = 0;  ///< The one with the largest share, or the one that was asked for.
+  double merit = 0;     ///< What the hits are in order of. Only its order has a meaning.
 };
+
+/// The hits of each query.
+using SearchHits = std::vector<std::vector<Hit>>;
+
+/// Whether to leave `item` out of the hits for the query at this position.
+using Exclude = std::function<bool(Index query, Index item)>;
 
 struct SearchOptions {
   Index top = 10;
@@ -27,8 +34,7 @@ struct SearchOptions {
 template <Metric MetricType, class Local = LogisticSimilarity<typename MetricType::Scalar>>
 class SearchIndex {
  public:
-  /// Whether to leave `item` out of the hits for the query at this position.
-  using Exclude = std::function<bool(Index query, Index item)>;
+  using Exclude = sca::Exclude;
 
   SearchIndex(const NoisyOr<MetricType, Local>& model, const ItemView& items, int threads = 0)
       : scorer_(model, items, threads) {}
@@ -53,6 +59,38 @@ class SearchIndex {
     });
   }
 
+  /// The `top` hits for each query among its own `candidates`, such as a vector store gives.
+  SearchHits search_among(const ItemView& queries,
+                          const std::vector<std::vector<Index>>& candidates,
+                          Index top = SearchOptions().top, const Exclude& exclude = {}) const {
+    check_top(top);
+    detail::require(std::ssize(candidates) == queries.rows(), "there are ", candidates.size(),
+                    " lists of candidates for ", queries.rows(), " queries");
+    const Prepared prepared = scorer_.prepare(queries);
+    SearchHits hits(queries.rows());
+    scorer_.for_each_batch(queries.rows(), [&](std::span<const Index> batch) {
+      for (const Index query : batch) {
+        std::vector<Edge> edges;
+        for (const Index item : candidates[query]) {
+          check_row(item);
+          if (!(exclude && exclude(query, item))) edges.push_back(detail::edge_of(query, item));
+        }
+        std::vector<Hit> all(edges.size());
+        detail::Smallest<double> best(std::min(top, std::ssize(edges)));
+        scorer_.score_run(prepared, edges, [&](const Block& block, Index begin, Index count) {
+          const Lanes<Scalar> merits = block.merit();
+          for (Index i = 0; i < count; ++i) {
+            if (-merits[i] >= best.bound()) continue;
+            best.offer(-merits[i], begin + i);
+            all[begin + i] = hit_of(block, i, edges[begin + i].second, {});
+          }
+        });
+        for (const auto& [key, at] : best.sorted()) hits[query].push_back(all[at]);
+      }
+    });
+    return hits;
+  }
+
   /// The probabilities of listed pairs of the index's items.
   template <PairList List>
   Eigen::VectorXd similarity(const List& pairs) const {
@@ -70,6 +108,10 @@ class SearchIndex {
   using Block = typename Scorer::Block;
   using Prepared = typename Scorer::Prepared;
 
+  static void check_top(Index top) {
+    detail::require(top >= 1, "top is ", top, ", but must be 1 or more");
+  }
+
   void check_row(Index row) const {
     detail::require(row >= 0 && row < size(), "there is no row ", row, ": the index has ", size());
   }
@@ -78,7 +120,7 @@ class SearchIndex {
                                      const SearchOptions& options, const Exclude& exclude) const {
     const Index components = scorer_.parameters().components();
     const Index component = options.component.value_or(0);
-    detail::require(options.top >= 1, "top is ", options.top, ", but must be 1 or more");
+    check_top(options.top);
     detail::require(component >= 0 && component < components, "there is no component ", component,
                     ": the model has ", components);
     std::vector<std::vector<Hit>> hits(rows.size());
@@ -120,15 +162,20 @@ class SearchIndex {
     return (probability * block[k].gates * block.presence).log() - (block[k].distance - within);
   }
 
+  static Hit hit_of(const Block& block, Index lane, Index item, std::optional<Index> asked) {
+    Index strongest = 0;
+    for (Index k = 1; k < block.size(); ++k) {
+      if (block[k].fires[lane] > block[strongest].fires[lane]) strongest = k;
+    }
+    const double log_odds = block.log_odds()[lane];
+    return {item, detail::sigmoid(log_odds), log_odds, asked.value_or(strongest),
+            asked ? strength(block, *asked)[lane] : log_odds};
+  }
+
   Hit describe(const Prepared& queries, Index row, Index item, const SearchOptions& options) const {
     Hit hit;
     scorer_.scan(queries, std::span(&row, 1), item, item + 1, [&](const Block& block, auto...) {
-      Index strongest = 0;
-      for (Index k = 1; k < block.size(); ++k) {
-        if (block[k].fires[0] > block[strongest].fires[0]) strongest = k;
-      }
-      const double log_odds = block.log_odds()[0];
-      hit = {item, detail::sigmoid(log_odds), log_odds, options.component.value_or(strongest)};
+      hit = hit_of(block, 0, item, options.component);
     });
     return hit;
   }
