@@ -39,7 +39,9 @@ target_compile_options(sca_precompiled PRIVATE ${sca_flags})
 set_target_properties(sca_precompiled PROPERTIES
   CXX_STANDARD ${CMAKE_CXX_STANDARD} CXX_EXTENSIONS OFF)
 set(sca_libraries sca::sca sca::precompiled)
-list(APPEND sca_libraries $<TARGET_NAME_IF_EXISTS:sca::io> $<TARGET_NAME_IF_EXISTS:sca::rdf>)
+foreach(component table io rdf)
+  list(APPEND sca_libraries $<TARGET_NAME_IF_EXISTS:sca::${component}>)
+endforeach()
 
 # Only the example and the test of sca/mpi.hpp use it.
 set(MPI_CXX_SKIP_MPICXX ON)

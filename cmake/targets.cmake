@@ -54,18 +54,20 @@ endfunction()
 
 sca_add_headers(rdf rdf io/rdf)
 sca_add_headers(io io io/)
+sca_add_headers(table table table/)
 sca_add_headers(core sca "")
 
 add_library(sca::sca ALIAS sca_core)
 target_compile_features(sca_core INTERFACE cxx_std_23)
 target_link_libraries(sca_core INTERFACE
   Eigen3::Eigen LBFGSpp::LBFGSpp $<BUILD_LOCAL_INTERFACE:${openmp}>)
-target_link_libraries(sca_io INTERFACE sca_core)
+target_link_libraries(sca_table INTERFACE sca_core)
+target_link_libraries(sca_io INTERFACE sca_table)
 target_link_libraries(sca_rdf INTERFACE sca_io)
 sca_add_precompiled("${PROJECT_SOURCE_DIR}/cmake")
 
-# Both components are always installed, but here each has its public name only if it can be used.
-foreach(component io rdf)
+# These components are always installed, but here each has its public name only if it can be used.
+foreach(component table io rdf)
   string(TOUPPER SCA_${component} wanted)
   if(NOT ${wanted})
     break()

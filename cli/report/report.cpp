@@ -60,7 +60,8 @@ std::string section(std::string_view id, std::string_view title, std::string_vie
 }
 
 // In the order of Encoder::Kind.
-constexpr std::string_view encoded[] = {"", ", in rows of unit length", ", scaled by tf-idf"};
+constexpr std::string_view encoded[] = {"", ", in rows of unit length", ", scaled by tf-idf",
+                                        " of a table"};
 
 std::string introduction(const ModelFile& saved, const io::ItemTable& items,
                          const ReportCommand& given) {

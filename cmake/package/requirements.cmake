@@ -38,10 +38,14 @@ function(sca_find_c_library name header library)
   endif()
 endfunction()
 
-# Looks for the libraries of `component`, which is io or rdf. Sets `libraries` to their targets,
-# and `problem` to a list of those that are missing, if any is.
+# Looks for the libraries of `component`, which is table, io or rdf. Sets `libraries` to their
+# targets, and `problem` to a list of those that are missing, if any is.
 function(sca_find_libraries component libraries problem)
-  if(component STREQUAL "io")
+  if(component STREQUAL "table")
+    sca_find_c_library(utf8proc utf8proc.h utf8proc)
+    set(targets sca::utf8proc)
+    set(names "utf8proc (libutf8proc-dev)")
+  elseif(component STREQUAL "io")
     find_package(ZLIB QUIET)
     find_package(nlohmann_json QUIET)
     sca_find_c_library(zip zip.h zip)

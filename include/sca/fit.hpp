@@ -9,7 +9,7 @@
 #include "sca/training/em_trainer.hpp"
 #include "sca/training/evidence/make_task.hpp"
 #include "sca/training/paper_recipe.hpp"
-#include "sca/training/standard_recipe.hpp"
+#include "sca/training/table_recipe.hpp"
 
 namespace sca {
 
@@ -18,12 +18,31 @@ FitReport SCAModel<MetricType, Local>::learn(const ItemView& items, Evidence evi
                                              const FitOptions& options) {
   using namespace detail;
   Monitor monitor(options.progress);
-  check(items);
   check(options, items.rows());
   require(MetricType::has_rank || options_.rank.value_or(1) == 1, "a diagonal metric has no rank");
   const bool warm = options.warm_start;
   const ModelOptions wanted = warm ? chosen_ : options_;
+  const KernelsOf<MetricType, Local> kernels(options.threads);
+  const auto finish = [&](const Problem& problem, Choice& choice) {
+    drop_features(choice.trial.restraints.penalties, choice.trial.parameters);
+    const double threshold = calibrate(problem, choice);
+    Base model =
+        kernels.model_of(choice.trial.parameters, problem.space, warm ? Base(*this) : Base());
+    FitReport report = conclude(problem, choice);
+    become(std::move(model), report.chosen, threshold);
+    return report;
+  };
 
+  if (warm ? this->encoder().schema() != nullptr : has_fields(items)) {
+    TableFit table(items, std::move(evidence), warm ? this->encoder() : Encoder(), wanted, options,
+                   kernels, monitor);
+    if (!warm) return table.choose(finish);
+    const Problem& problem = table.problem(!this->component(0).view_weights().empty());
+    Choice choice = resume(problem, kernels.parameters_of(*this, problem.space));
+    return finish(problem, choice);
+  }
+
+  check(items);
   if (wanted.recipe == Recipe::paper) {
     const Scaling scaling = wanted.scaling.value_or(Scaling::standardize);
     const Pairs pairs = paper_pairs(items, std::move(evidence), scaling, options);
@@ -40,20 +59,13 @@ FitReport SCAModel<MetricType, Local>::learn(const ItemView& items, Evidence evi
     return report;
   }
 
-  const KernelsOf<MetricType, Local> kernels(options.threads);
   const auto task = make_task(items, std::move(evidence), options);
   const Space space = warm ? kernels.space_of(*this, items, wanted.scaling)
                            : choose_space(items, wanted.scaling, *task, kernels);
   const Problem problem{wanted, options, kernels, *task, space, monitor};
 
   Choice choice = warm ? resume(problem, kernels.parameters_of(*this, space)) : choose(problem);
-  drop_features(choice.trial.restraints.penalties, choice.trial.parameters);
-  const double threshold = calibrate(problem, choice);
-
-  Base model = kernels.model_of(choice.trial.parameters, space, warm ? Base(*this) : Base());
-  FitReport report = conclude(problem, choice);
-  become(std::move(model), report.chosen, threshold);
-  return report;
+  return finish(problem, choice);
 }
 
 }  // namespace sca

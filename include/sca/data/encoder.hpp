@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "sca/data/item_view.hpp"
 
@@ -25,6 +26,7 @@ class Encoder {
     none,
     cosine,  ///< Each cell times its column's weight, then rows of unit length.
     tfidf,   ///< The same on the roots of counts, which damps bursts of one word.
+    table,   ///< Columns of any kind, as a Schema says.
   };
 
   Encoder() = default;
@@ -40,9 +42,25 @@ class Encoder {
         "an encoder's weights must be finite, and the length of a whole row must be 0 or more");
   }
 
+  explicit Encoder(Schema schema)
+      : kind_(Kind::table), schema_(std::make_shared<const Schema>(std::move(schema))) {}
+
   explicit operator bool() const { return kind_ != Kind::none; }
   Kind kind() const { return kind_; }
   double whole_row() const { return whole_row_; }  ///< See presence().
+
+  /// The fields of the table that it takes, or null if it takes a matrix.
+  const Schema* schema() const { return schema_.get(); }
+
+  Index features() const { return schema_ ? schema_->features() : weights().size(); }
+  Index views() const { return schema_ ? std::ssize(schema_->views) : 0; }
+
+  /// Refuses items that a model with this encoder and so many features cannot take.
+  void check(const ItemView& items, Index features, const char* taker = "the model") const {
+    if (!schema_) return detail::check_width(items, features, taker);
+    detail::require(items.table(), taker, " was fitted on a table, so give it a table with the ",
+                    "same columns, and not a matrix");
+  }
 
   const Eigen::VectorXd& weights() const {
     static const Eigen::VectorXd none;
@@ -60,10 +78,12 @@ class Encoder {
   /// What brings a row to unit length. An empty row stays empty.
   static double unit_scale(double squares) { return squares > 0 ? 1 / std::sqrt(squares) : 0; }
 
-  /// A view of the encoded items.
-  ItemView operator()(const ItemView& items) const {
+  /// A view of the encoded items. A table's come with records for the views that are `needed`.
+  ItemView operator()(const ItemView& items, const std::vector<bool>& needed = {},
+                      int threads = 0) const {
     if (!*this) return items;
-    detail::check_width(items, weights().size(), "the encoder");
+    check(items, features(), "the encoder");
+    if (schema_) return items.table()->encode(items, schema_, needed, threads);
     return items.with_reader([encoder = *this, items](Index row, ItemView::Row& cells) {
       items.read(row, cells);
       const Index name = items.source_row(row);
@@ -81,6 +101,7 @@ class Encoder {
   Kind kind_ = Kind::none;
   std::shared_ptr<const Eigen::VectorXd> weights_;
   double whole_row_ = 0;
+  std::shared_ptr<const Schema> schema_;
 };
 
 }  // namespace sca

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "sca/data/columns.hpp"
 #include "sca/support/eigen.hpp"
 #include "sca/support/error.hpp"
 
@@ -59,6 +60,8 @@ class ItemView {
     view.source_row_ = [source_row = source_row_, chosen](Index row) {
       return source_row((*chosen)[row]);
     };
+    view.table_ = table_;
+    view.records_ = records_.select(*chosen);
     return view;
   }
 
@@ -66,6 +69,26 @@ class ItemView {
   ItemView with_reader(Reader reader) const {
     ItemView view = *this;
     view.reader_ = std::move(reader);
+    view.table_ = nullptr;
+    return view;
+  }
+
+  /// The table whose rows these are, if they are a table's and have not been encoded.
+  const Columns* table() const { return table_; }
+
+  ItemView of_table(const Columns& table) && {
+    table_ = &table;
+    return std::move(*this);
+  }
+
+  /// Those of a table that has been encoded.
+  const RecordList& records() const { return records_; }
+
+  /// The same rows of a table, as `columns` features and as records.
+  ItemView encoded(Index columns, Reader reader, RecordList records) const {
+    ItemView view = with_reader(std::move(reader));
+    view.columns_ = columns;
+    view.records_ = std::move(records);
     return view;
   }
 
@@ -168,7 +191,14 @@ class ItemView {
   Index columns_;
   Reader reader_;
   std::function<Index(Index)> source_row_ = std::identity();
+  const Columns* table_ = nullptr;
+  RecordList records_;
 };
+
+/// Whether the items are a table that is more than a matrix with names.
+inline bool has_fields(const ItemView& items) {
+  return items.table() && !items.table()->is_plain();
+}
 
 /// `count` items that have no features, so that a model learns a position for each.
 inline ItemView featureless(Index count) {

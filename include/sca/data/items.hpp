@@ -19,7 +19,7 @@ class Items {
   Items() = default;
 
   Items(const ItemView& items, const detail::Coordinates& coordinates)
-      : rows_(items.rows()), columns_(coordinates.size()) {
+      : rows_(items.rows()), columns_(coordinates.size()), records_(items.records()) {
     std::vector<Index> position(items.cols(), -1);
     std::vector<Index> shifted;
     for (Index at = 0; at < columns_; ++at) {
@@ -28,11 +28,15 @@ class Items {
         shifted.push_back(coordinates.columns[at]);
     }
     std::vector<Scalar> presences;
+    const auto lower = [&](Index row, double share) {
+      if (share == 1) return;
+      presences.resize(rows_, 1);
+      presences[row] = static_cast<Scalar>(share);
+    };
+    for (Index row = 0; records_ && row < rows_; ++row)
+      lower(row, presence(!records_.is_blank(row), 1));
     const auto convert = [&](Index row, const ItemView::Row& cells, const auto& store) {
-      if (const double share = presence(std::ssize(cells), coordinates.whole_row); share < 1) {
-        presences.resize(rows_, 1);
-        presences[row] = static_cast<Scalar>(share);
-      }
+      lower(row, presence(std::ssize(cells), coordinates.whole_row));
       const auto put = [&](Index column, double value) {
         if (position[column] < 0) return;
         const double scaled = (value - coordinates.origin[column]) / coordinates.unit[column];
@@ -53,7 +57,9 @@ class Items {
     };
 
     const Index filled = count_cells(items, position, coordinates, std::ssize(shifted));
-    if (3 * filled >= rows_ * columns_) {
+    if (records_ && columns_ == 0) {
+      dense_ = std::make_shared<RowMatrix<Scalar>>(rows_, 0);
+    } else if (3 * filled >= rows_ * columns_) {
       auto dense = std::make_shared<RowMatrix<Scalar>>(RowMatrix<Scalar>::Zero(rows_, columns_));
       detail::for_each_row(items, [&](Index row, const ItemView::Row& cells) {
         convert(row, cells, [&](Index at, Scalar value) { (*dense)(row, at) = value; });
@@ -81,6 +87,8 @@ class Items {
   /// Exactly one of these is not null.
   const RowMatrix<Scalar>* dense() const { return dense_.get(); }
   const SparseRows<Scalar>* sparse() const { return sparse_.get(); }
+
+  const RecordList& records() const { return records_; }
 
   /// Whether any row is too short to count in full, and how far one counts: see presence().
   bool has_short_rows() const { return presences_ != nullptr; }
@@ -163,6 +171,7 @@ class Items {
 
   Index rows_ = 0;
   Index columns_ = 0;
+  RecordList records_;
   std::shared_ptr<const RowMatrix<Scalar>> dense_;
   std::shared_ptr<const SparseRows<Scalar>> sparse_;
   std::shared_ptr<const std::vector<Scalar>> presences_;

@@ -16,6 +16,8 @@ class SingleItem {
   /// `row` is what error messages call this item.
   SingleItem(const Source& source, Index features, const Encoder& encoder, Index row)
       : source_(source), encoder_(encoder), row_(row) {
+    require(!encoder.schema(),
+            "the model was fitted on a table, so score listed pairs of its rows");
     require(std::min(source.rows(), source.cols()) == 1 && source.size() == features, "an item is ",
             source.rows(), " x ", source.cols(), ", but the model takes a vector of ", features,
             " features");

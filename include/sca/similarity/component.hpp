@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "sca/data/single_item.hpp"
 #include "sca/similarity/inference.hpp"
@@ -23,10 +24,15 @@ class Component {
  public:
   using Scalar = typename MetricType::Scalar;
 
-  /// `reliability` is the paper's tau, or 1 less the failure rate. The plain OR has 1.
+  /// `reliability` is the paper's tau, or 1 less the failure rate. The plain OR has 1. A component
+  /// for a table may add each of its schema's views to the metric's distance, times `view_weights`.
   explicit Component(MetricType metric, double bias = 0, double reliability = 1,
-                     std::optional<Gate> gate = std::nullopt)
-      : metric_(std::move(metric)), bias_(bias), reliability_(reliability), gate_(std::move(gate)) {
+                     std::optional<Gate> gate = std::nullopt, std::vector<double> view_weights = {})
+      : metric_(std::move(metric)),
+        bias_(bias),
+        reliability_(reliability),
+        gate_(std::move(gate)),
+        view_weights_(std::move(view_weights)) {
     using detail::require;
     require(features() > 0 && metric_.factor().allFinite(),
             "a metric's factor must be finite and not empty");
@@ -37,12 +43,17 @@ class Component {
     require(!gate_ || (gate_->weights.size() == features() && gate_->weights.allFinite() &&
                        std::isfinite(gate_->offset)),
             "a gate must have ", features(), " finite weights and a finite offset");
+    for (const double weight : view_weights_) {
+      require(weight >= 0 && weight < 1e15, "a view's weight is ", weight,
+              ", but must be from 0 to 1e15");
+    }
   }
 
   const MetricType& metric() const { return metric_; }
   double bias() const { return bias_; }
   double reliability() const { return reliability_; }
   const std::optional<Gate>& gate() const { return gate_; }
+  const std::vector<double>& view_weights() const { return view_weights_; }
   Index features() const { return metric_.factor().cols(); }
 
   /// M, and the L with M = L'L. A diagonal metric gives L's diagonal as one row.
@@ -101,6 +112,7 @@ class Component {
   double bias_;
   double reliability_;
   std::optional<Gate> gate_;
+  std::vector<double> view_weights_;
 };
 
 }  // namespace sca

@@ -54,11 +54,14 @@ class NoisyOr {
       require(component.features() == features(), "one component has ", features(),
               " features and another has ", component.features());
       require(component.gate().has_value() == gated(), "either all components have gates, or none");
+      const Index views = std::ssize(component.view_weights());
+      require(views == 0 || views == encoder_.views(), "a component has ", views,
+              " weights for the encoder's ", encoder_.views(), " views");
     }
     require(calibration.slope > 0 && calibration.slope < 1e9 && std::abs(calibration.offset) < 1e9,
             "calibration needs a slope above 0, and both its numbers must be below 1e9");
-    require(!encoder_ || encoder_.weights().size() == features(), "the encoder has ",
-            encoder_.weights().size(), " weights for ", features(), " features");
+    require(!encoder_ || encoder_.features() == features(), "the encoder has ", encoder_.features(),
+            " weights for ", features(), " features");
   }
 
   bool fitted() const { return !components_.empty(); }

@@ -20,12 +20,14 @@ struct Parameters {
   bool diagonal = false;
 
   /// A view is a plain distance that training does not change: a row of weights for the features.
-  /// Component k adds view_weights(k, v) squared times the distance in each view v.
+  /// Component k adds view_weights(k, v) squared times the distance in each view v. Columns of
+  /// weights past those rows are for the views of a table's fields: all of them, or none.
   Eigen::MatrixXd views{};
   Eigen::MatrixXd view_weights{};
 
   Index components() const { return biases.size(); }
   Index features() const { return factors.cols(); }
+  Index field_views() const { return view_weights.cols() - views.rows(); }
   Index rank() const { return factors.rows() / components(); }
   bool noisy() const {
     return *std::min_element(reliabilities.data(), reliabilities.data() + components()) < 1;

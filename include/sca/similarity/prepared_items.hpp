@@ -21,7 +21,7 @@ class PreparedItems {
   SCA_ONCE void prepare(const Items<Scalar>& items, const Parameters& parameters, int threads) {
     items_ = items;
     components_ = parameters.components();
-    form_ = parameters.rank() == 0                         ? Form::none
+    form_ = parameters.factors.size() == 0                 ? Form::none
             : MetricType::has_rank && !parameters.diagonal ? Form::factor
                                                            : Form::weights;
     const auto narrow = [](const Eigen::MatrixXd& values) -> Matrix<Scalar> {
@@ -31,7 +31,9 @@ class PreparedItems {
       kernel.prepare(items, narrow(parameters.factors), components_, threads);
     });
     view_weights_ = narrow(parameters.view_weights);
-    if (views() > 0) views_.prepare(items, narrow(parameters.views), views(), threads);
+    feature_views_ = parameters.views.rows();
+    if (feature_views_ > 0)
+      views_.prepare(items, narrow(parameters.views), feature_views_, threads);
 
     if (!parameters.gated()) {
       gates_ = {};
@@ -71,7 +73,14 @@ class PreparedItems {
   SCA_ONCE Matrix<Scalar> view_distances(const PreparedItems& seconds,
                                          std::span<const Edge> edges) const {
     Matrix<Scalar> result(std::ssize(edges), views());
-    if (views() > 0) views_.distances(seconds.views_, edges, result);
+    if (feature_views_ > 0)
+      views_.distances(seconds.views_, edges, result.leftCols(feature_views_));
+    std::vector<float> found(views() - feature_views_);
+    for (Index i = 0; i < std::ssize(edges) && !found.empty(); ++i) {
+      items_.records().compare(seconds.items_.records(), edges[i], found.data());
+      for (Index view = 0; view < std::ssize(found); ++view)
+        result(i, feature_views_ + view) = found[view];
+    }
     return result;
   }
 
@@ -81,6 +90,7 @@ class PreparedItems {
     for (Index view = 0; view < views(); ++view) {
       for (Index k = 0; k < components_; ++k) {
         const Scalar weight = view_weights_(k, view) * view_weights_(k, view);
+        if (weight == 0) continue;
         out.col(k).segment(begin, count) += weight * in_views.col(view).segment(begin, count);
       }
     }
@@ -167,6 +177,7 @@ class PreparedItems {
   Matrix<Scalar> view_weights_;
   Strips<Scalar> gates_;
   Index components_ = 0;
+  Index feature_views_ = 0;
 };
 
 }  // namespace sca::detail

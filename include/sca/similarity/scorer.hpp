@@ -40,9 +40,10 @@ class Scorer {
         items_(prepare(items)) {}
 
   SCA_ONCE Prepared prepare(const ItemView& items) const {
-    check_width(items, coordinates_.unit.size());
+    encoder_.check(items, coordinates_.unit.size());
     Prepared prepared;
-    prepared.prepare(Items<Scalar>(encoder_(items), coordinates_), parameters_, threads_);
+    const ItemView encoded = encoder_(items, views_in_use(parameters_), threads_);
+    prepared.prepare(Items<Scalar>(encoded, coordinates_), parameters_, threads_);
     return prepared;
   }
 

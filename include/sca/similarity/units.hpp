@@ -37,6 +37,34 @@ inline void set_views(const Eigen::MatrixXd& scales, double rounding, Parameters
   parameters.view_weights = weights.leftCols(count);
 }
 
+/// Puts the weights of a table's views after those of any other views.
+template <class MetricType, class Local>
+void set_field_views(const std::vector<Component<MetricType, Local>>& components,
+                     Parameters& parameters) {
+  Eigen::MatrixXd& weights = parameters.view_weights;
+  const Index first = weights.cols();
+  for (Index k = 0; k < std::ssize(components); ++k) {
+    const std::vector<double>& own = components[k].view_weights();
+    if (!own.empty() && weights.cols() == first) {
+      Eigen::MatrixXd wider =
+          Eigen::MatrixXd::Zero(std::ssize(components), first + std::ssize(own));
+      std::ranges::copy(cells_of(weights), wider.data());
+      weights = std::move(wider);
+    }
+    for (Index view = 0; view < std::ssize(own); ++view)
+      weights(k, first + view) = std::sqrt(own[view]);
+  }
+}
+
+/// Whether any component weighs each of a table's views.
+inline std::vector<bool> views_in_use(const Parameters& parameters) {
+  std::vector<bool> used;
+  for (Index view = parameters.views.rows(); view < parameters.view_weights.cols(); ++view) {
+    used.push_back(!parameters.view_weights.col(view).isZero(0));
+  }
+  return used;
+}
+
 /// The weight that a component gives to one feature alone, apart from any factor with a rank.
 inline double scale_of(const Parameters& parameters, bool diagonal, Index k, Index feature) {
   const double own = diagonal && parameters.rank() > 0 ? parameters.factors(k, feature) : 0;
@@ -91,6 +119,7 @@ Parameters to_parameters(const std::vector<Component<MetricType, Local>>& compon
   } else {
     set_views(scales, 8 * std::numeric_limits<typename MetricType::Scalar>::epsilon(), result);
   }
+  set_field_views(components, result);
   return result;
 }
 
@@ -138,8 +167,12 @@ std::vector<Component<MetricType, Local>> to_components(
         return MetricType(std::move(factor));
       }
     };
+    std::vector<double> view_weights;
+    for (Index view = parameters.views.rows(); view < parameters.view_weights.cols(); ++view) {
+      view_weights.push_back(parameters.view_weights(k, view) * parameters.view_weights(k, view));
+    }
     components.emplace_back(metric(), parameters.biases[k], parameters.reliabilities[k],
-                            std::move(gate));
+                            std::move(gate), std::move(view_weights));
   }
   return components;
 }
@@ -148,9 +181,9 @@ std::vector<Component<MetricType, Local>> to_components(
 template <class MetricType, class Local>
 Coordinates scoring_coordinates(const std::vector<Component<MetricType, Local>>& components,
                                 const Encoder& encoder, const ItemView& items) {
-  check_width(items, components[0].features());
-  Eigen::VectorXd units(items.cols());
-  for (Index column = 0; column < items.cols(); ++column) {
+  encoder.check(items, components[0].features());
+  Eigen::VectorXd units(components[0].features());
+  for (Index column = 0; column < units.size(); ++column) {
     double largest = 0;
     for (const auto& component : components) {
       const double gate = component.gate() ? std::abs(component.gate()->weights[column]) : 0;
@@ -158,7 +191,10 @@ Coordinates scoring_coordinates(const std::vector<Component<MetricType, Local>>&
     }
     units[column] = largest > 1e-150 ? 1 / largest : 0;
   }
-  Coordinates coordinates(typical_row(encoder(items)), std::move(units));
+  // A table's features are centred already.
+  Eigen::VectorXd origin = Eigen::VectorXd::Zero(units.size());
+  if (!encoder.schema()) origin = typical_row(encoder(items));
+  Coordinates coordinates(std::move(origin), std::move(units));
   coordinates.whole_row = encoder.whole_row();
   return coordinates;
 }

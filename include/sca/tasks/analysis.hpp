@@ -77,7 +77,7 @@ template <class MetricType, class Local>
 std::vector<std::vector<FeatureImportance>> top_features(const NoisyOr<MetricType, Local>& model,
                                                          const ItemView& items, Index count) {
   detail::require(count >= 1, "count is ", count, ", but must be 1 or more");
-  detail::check_width(items, model.features());
+  model.encoder().check(items, model.features());
   const Eigen::VectorXd spread =
       detail::training_coordinates(model.encoder()(items), Scaling::standardize,
                                    std::numeric_limits<double>::max())
@@ -86,7 +86,7 @@ std::vector<std::vector<FeatureImportance>> top_features(const NoisyOr<MetricTyp
   for (const auto& component : model.components()) {
     detail::Smallest<double> top(count);
     double total = 0;
-    for (Index feature = 0; feature < items.cols(); ++feature) {
+    for (Index feature = 0; feature < model.features(); ++feature) {
       const double weight = component.weight_of(feature) * spread[feature] * spread[feature];
       total += weight;
       if (weight > 0) top.offer(-weight, feature);

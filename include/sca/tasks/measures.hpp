@@ -19,23 +19,52 @@
 // How well a model does on evidence that was kept from it, and how well plain distance does.
 namespace sca {
 
+namespace detail {
+
+inline SCAModel<DiagonalMetric<float>> plain_model_of(Matrix<float> scales, const Encoder& encoder,
+                                                      std::vector<double> view_weights = {}) {
+  const Component component(DiagonalMetric<float>(std::move(scales)), 0, 1, {},
+                            std::move(view_weights));
+  return SCAModel<DiagonalMetric<float>>::from_parameters(
+      NoisyOr<DiagonalMetric<float>>({component}, {}, encoder));
+}
+
+/// Plain distance between the rows of a table.
+inline SCAModel<DiagonalMetric<float>> plain_model_of(const Encoder& encoder) {
+  return plain_model_of(Matrix<float>::Zero(1, encoder.features()), encoder,
+                        encoder.schema()->plain_weights());
+}
+
+inline SCAModel<DiagonalMetric<float>> plain_model_of(const ItemView& items, const Encoder& encoder,
+                                                      Scaling scaling) {
+  const Coordinates coordinates =
+      training_coordinates(encoder(items), scaling, std::numeric_limits<float>::max());
+  Matrix<float> scales = Matrix<float>::Zero(1, items.cols());
+  for (const Index column : coordinates.columns) {
+    scales(column) = float(1 / (coordinates.unit[column] * std::sqrt(coordinates.size())));
+  }
+  return plain_model_of(std::move(scales), encoder);
+}
+
+}  // namespace detail
+
+/// A model for when there are no labels yet. It orders pairs, but its probabilities mean nothing.
+inline SCAModel<DiagonalMetric<float>> plain_model(const ItemView& items) {
+  if (has_fields(items)) return detail::plain_model_of(Encoder(items.table()->describe(items)));
+  return detail::plain_model_of(items, {}, Scaling::standardize);
+}
+
 /// The untrained distance that `model` must beat: the same scaling, and one weight for all
 /// features.
 template <class MetricType, class Local>
 SCAModel<DiagonalMetric<float>> plain_model(const SCAModel<MetricType, Local>& model,
                                             const ItemView& items) {
-  detail::check_width(items, model.features());
-  const Scaling scaling =
-      model.encoder() ? Scaling::common : model.chosen().scaling.value_or(Scaling::standardize);
-  const detail::Coordinates coordinates = detail::training_coordinates(
-      model.encoder()(items), scaling, std::numeric_limits<float>::max());
-  Matrix<float> weights = Matrix<float>::Zero(1, items.cols());
-  for (const Index column : coordinates.columns) {
-    weights(column) = float(1 / (coordinates.unit[column] * std::sqrt(coordinates.size())));
-  }
-  const Component component{DiagonalMetric<float>(std::move(weights))};
-  return SCAModel<DiagonalMetric<float>>::from_parameters(
-      NoisyOr<DiagonalMetric<float>>({component}, {}, model.encoder()));
+  const Encoder& encoder = model.encoder();
+  encoder.check(items, model.features());
+  if (encoder.schema()) return detail::plain_model_of(encoder);
+  return detail::plain_model_of(
+      items, encoder,
+      encoder ? Scaling::common : model.chosen().scaling.value_or(Scaling::standardize));
 }
 
 /// Each labelled item is a query among the others. Those with no other item of their class are

@@ -18,7 +18,19 @@ struct Step {
 };
 
 /// The kinds of model that the default climbs through, from simple to rich.
-enum class Rung { plain, weights, metric, weight_mixture, sparse_mixture, dense_mixture, gates };
+enum class Rung {
+  plain,
+  weights,
+  metric,
+  weight_mixture,
+  sparse_mixture,
+  dense_mixture,
+  gates,
+  // For tables, whose components weigh views of their fields.
+  fields,
+  rules,
+  rules_and_values
+};
 
 inline std::string_view to_string(Rung rung) {
   constexpr std::string_view names[] = {"plain distance",
@@ -27,7 +39,10 @@ inline std::string_view to_string(Rung rung) {
                                         "components that weigh features",
                                         "full metrics on a few features each",
                                         "full metrics on all features",
-                                        "components with gates"};
+                                        "components with gates",
+                                        "a weight for each field",
+                                        "components that weigh fields",
+                                        "weights for fields, and for single words and values"};
   return names[std::to_underlying(rung)];
 }
 

@@ -18,6 +18,7 @@ struct Choice {
   Trial trial;
   FitReport report{};
   std::optional<HeldOutScores> held_out{};
+  Score first_fold{};
 };
 
 inline std::optional<Fold> first_fold(const Task& task) {
@@ -130,6 +131,7 @@ inline Choice choose(const Problem& problem) {
   const bool gives_way =
       !overwhelming && !beats(task, score, learned, plain_score, floor) && climb.allows(plain);
   if (gives_way) choice.trial = plain;
+  choice.first_fold = choice.trial.score;
   choice.held_out.emplace(gives_way ? floor : learned);
   choice.report.rung = choice.trial.rung;
   choice.report.gain = {task.measure, choice.held_out->measured(), floor.measured()};
@@ -172,7 +174,10 @@ inline double calibrate(const Problem& problem, Choice& choice) {
   const Evaluation evaluation(Eigen::VectorXd::Map(log_odds.data(), std::ssize(log_odds)),
                               at_base_rate(pairs, task.base_rate));
   if (held_out) choice.report.validation = evaluation;
-  return evaluation.threshold_for_f1().probability();
+  const auto best = evaluation.threshold_for_f1();
+  // For true probabilities the best threshold is half of the best F1 (Lipton and others, 2014).
+  // That is the steadier estimate where the model is simple enough to be well calibrated.
+  return parameters.field_views() > 0 ? best.f1() / 2 : best.probability();
 }
 
 /// The report of a finished fit.

@@ -165,7 +165,8 @@ class KernelLikelihood final : public Likelihood {
     Pass& pass = pass_;
     pass.parameters = &parameters;
     pass.items.prepare(pairs_.items, parameters, threads_);
-    if (!std::ranges::equal(cells_of(parameters.views), cells_of(views_))) {
+    if (!std::ranges::equal(cells_of(parameters.views), cells_of(views_)) ||
+        view_distances_.cols() != parameters.view_weights.cols()) {
       view_distances_ = pass.items.view_distances(pass.items, pairs_.edges);
       views_ = parameters.views;
     }

@@ -31,6 +31,15 @@ struct Space {
         coordinates(training_coordinates(items, scaling, largest)) {
     coordinates.whole_row = encoder.whole_row();
   }
+
+  /// For a table that is `encoded` already. Its features share one `unit`, and those that do not
+  /// vary are kept, as a new category will use them.
+  Space(Encoder first_step, ItemView encoded, double unit)
+      : scaling(Scaling::common),
+        encoder(std::move(first_step)),
+        items(std::move(encoded)),
+        coordinates(Eigen::VectorXd::Zero(items.cols()),
+                    Eigen::VectorXd::Constant(items.cols(), unit)) {}
 };
 
 /// What a type of model can hold.
@@ -96,6 +105,7 @@ class KernelsOf final : public Kernels {
   /// The space in which to train `model` further.
   SCA_ONCE Space space_of(const Model& model, const ItemView& items,
                           std::optional<Scaling> scaling) const {
+    require(!model.encoder().schema(), "a model of a table is trained further only by fit");
     check_width(items, model.features(), "the model to train further");
     const Scaling encoded = model.tfidf() ? Scaling::tfidf : Scaling::cosine;
     return {items, model.encoder() ? encoded : scaling.value_or(Scaling::standardize),

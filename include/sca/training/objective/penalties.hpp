@@ -80,7 +80,20 @@ struct Restraints {
   Penalties penalties{};
   double evenness = 0;      ///< The weight of unevenness_penalty on the factors.
   bool keep_zeros = false;  ///< Whether a feature that a component does not use must stay unused.
+  double trust = 0;         ///< The weight of the squared differences from `expected_views`.
+  Eigen::MatrixXd expected_views{};
 };
+
+inline double surprise_penalty(const Restraints& restraints, const Parameters& at,
+                               Parameters& gradient) {
+  double sum = 0;
+  for (Index i = 0; restraints.trust > 0 && i < at.view_weights.size(); ++i) {
+    const double surprise = at.view_weights(i) - restraints.expected_views(i);
+    sum += surprise * surprise;
+    gradient.view_weights(i) += 2 * restraints.trust * surprise;
+  }
+  return restraints.trust * sum;
+}
 
 /// For training a fitted model further. If each component has features of its own, it keeps to
 /// them.
@@ -110,6 +123,7 @@ inline double joint_penalty(const Restraints& restraints, const Parameters& at,
   const double ridge = restraints.penalties.ridge;
   const double excess = at.calibration.slope - 1;
   return metric_penalty(restraints.penalties, at, gradient) +
+         surprise_penalty(restraints, at, gradient) +
          unevenness_penalty(restraints.evenness, cells_of(at.factors), cells_of(gradient.factors)) +
          squares_penalty(ridge, cells_of(at.gate_weights), cells_of(gradient.gate_weights)) +
          squares_penalty(weakest_ridge, cells_of(at.view_weights),

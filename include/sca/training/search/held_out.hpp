@@ -15,15 +15,16 @@ class HeldOutScores {
  public:
   explicit HeldOutScores(const Problem& problem) : problem_(problem) {}
 
-  /// `model` was trained on `trained`, among other pairs, and not on `fold`.
-  void add(Fold fold, const Parameters& model, const Pairs& trained) {
+  /// `model` was trained on `trained`, among other pairs, and not on `fold`. They are not needed
+  /// if the final model will be trained in just the same way, and so be on the same scale.
+  void add(Fold fold, const Parameters& model, const Pairs& trained = {}) {
     const Scoring scoring = problem_.scoring(model);
     Part& part = parts_.emplace_back(problem_.task.typical(fold), trained);
     if (!part.pairs.empty()) {
       part.log_odds = scoring.log_odds(part.pairs);
       typical_.pool(score_of(recalibrate(cells_of(part.log_odds), part.pairs, {}), part.pairs));
     }
-    part.trained_log_odds = scoring.log_odds(trained);
+    if (!trained.empty()) part.trained_log_odds = scoring.log_odds(trained);
     measured_ += problem_.task.measured(fold, scoring);
   }
 
@@ -39,8 +40,11 @@ class HeldOutScores {
     Pairs pairs;
     std::vector<double> log_odds;
     for (const Part& part : parts_) {
-      const Eigen::VectorXd now = problem_.scoring(model).log_odds(part.trained);
-      const auto [slope, offset] = match_moments(cells_of(part.trained_log_odds), cells_of(now));
+      Eigen::VectorXd now;
+      if (!part.trained.empty()) now = problem_.scoring(model).log_odds(part.trained);
+      const auto [slope, offset] =
+          part.trained.empty() ? Calibration()
+                               : match_moments(cells_of(part.trained_log_odds), cells_of(now));
       for (const Pair& pair : part.pairs) pairs.add(pair);
       for (const double z : cells_of(part.log_odds)) log_odds.push_back(slope * z + offset);
     }

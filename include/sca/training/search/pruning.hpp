@@ -62,6 +62,15 @@ class Pruning {
     }
   }
 
+  /// Drops from each component the fields of a table that weigh little, and then such views.
+  void drop_fields(const Schema& schema) {
+    for (const double share : weak_field_shares) {
+      Parameters fewer = without_weak_fields(trial_.parameters, schema, share);
+      if (fewer.view_weights != trial_.parameters.view_weights && !simplify(std::move(fewer)))
+        return;
+    }
+  }
+
  private:
   /// The standard errors by which a richer model must be better.
   static constexpr double sure = 1.5;
@@ -73,6 +82,7 @@ class Pruning {
   static constexpr double gain_of_a_respect = 0.03;
   /// Features under each of these shares of their component's greatest weight are tried in turn.
   static constexpr double weak_shares[] = {0.001, 0.01, 0.05};
+  static constexpr double weak_field_shares[] = {0.01, 0.03, 0.08, 0.2};
 
   Index components() const { return trial_.parameters.components(); }
   Eigen::VectorXd shares() const { return train_.training().own_shares(trial_.parameters); }

@@ -31,6 +31,7 @@ std::string write_component(const Component<MetricType>& component) {
                       {"gate", gate ? json_object({{"offset", json_value(gate->offset)},
                                                    {"weights", json_numbers(gate->weights)}})
                                     : "null"},
+                      {"view_weights", json_value(component.view_weights())},
                       {"scales", scales},
                       {"factor", write_factor(metric.factor().template cast<double>())}});
 }
@@ -60,8 +61,11 @@ Component<MetricType> read_component(const Field& field, Index features, int ver
   if (const auto found = field.nullable("gate")) {
     gate = Gate{found->at("weights").numbers(features), found->at("offset").number()};
   }
+  std::vector<double> view_weights;
+  if (const auto found = field.find("view_weights")) view_weights = read_list(*found);
   return Component<MetricType>(metric(), field.at("bias").number(),
-                               field.at("reliability").number(), std::move(gate));
+                               field.at("reliability").number(), std::move(gate),
+                               std::move(view_weights));
 }
 
 template <class MetricType>

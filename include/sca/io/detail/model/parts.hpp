@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sca/data/encoder.hpp"
-#include "sca/io/detail/model/json.hpp"
+#include "sca/io/detail/model/schema.hpp"
 #include "sca/io/model_notes.hpp"
 
 // The parts of a model file that do not depend on the model's type, each written and then read.
@@ -14,7 +14,7 @@ namespace sca::io::detail {
 
 // In the order of their enumerations.
 inline constexpr std::string_view recipe_names[] = {"standard", "paper"};
-inline constexpr std::string_view encoder_names[] = {"none", "cosine", "tfidf"};
+inline constexpr std::string_view encoder_names[] = {"none", "cosine", "tfidf", "table"};
 inline constexpr std::string_view measure_names[] = {
     "average_precision", "class_accuracy", "precision_at_1", "rank_correlation", "in_order"};
 
@@ -121,6 +121,9 @@ inline ModelNotes read_notes(const Field& root, Index features) {
 
 inline std::string write_encoder(const Encoder& encoder) {
   if (!encoder) return "null";
+  if (encoder.schema()) {
+    return json_object({{"kind", json_text("table")}, {"schema", write_schema(*encoder.schema())}});
+  }
   return json_object({{"kind", json_text(encoder_names[static_cast<int>(encoder.kind())])},
                       {"whole_row", json_value(encoder.whole_row())},
                       {"weights", json_numbers(encoder.weights())}});
@@ -132,6 +135,7 @@ inline Encoder read_encoder(const Field& root, Index features, int version) {
   if (version == 1) return {Encoder::Kind::tfidf, field->numbers(features)};
   const auto kind = static_cast<Encoder::Kind>(field->at("kind").choice(encoder_names));
   if (kind == Encoder::Kind::none) return {};
+  if (kind == Encoder::Kind::table) return Encoder(read_schema(field->at("schema")));
   return {kind, field->at("weights").numbers(features), field->at("whole_row").number()};
 }
 

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <chrono>
+#include <cmath>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "sca/table/detail/text.hpp"
+
+// What the text of one cell means.
+namespace sca::detail {
+
+inline std::string_view trimmed(std::string_view text) {
+  const auto is_blank = [](char c) { return static_cast<unsigned char>(c) <= ' '; };
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+inline bool is_among(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [&](std::string_view word) {
+    return std::ranges::equal(text, word, {}, ascii_lower);
+  });
+}
+
+inline bool is_gap(std::string_view text) {
+  return is_among(text, {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "?", "-"});
+}
+
+/// These are gaps among numbers, but may well be categories.
+inline bool is_gap_in_numbers(std::string_view text) {
+  return is_gap(text) || is_among(text, {"none", "unknown", "missing", "."});
+}
+
+inline std::optional<double> parse_flag(std::string_view text) {
+  if (is_among(text, {"true", "yes", "t", "y", "1", "1.0"})) return 1;
+  if (is_among(text, {"false", "no", "f", "n", "0", "0.0"})) return 0;
+  return {};
+}
+
+/// It allows a currency or a percent sign, and commas between thousands.
+inline std::optional<double> parse_number(std::string_view text) {
+  for (const std::string_view sign : {"$", "€", "£", "¥", "%"}) {
+    if (text.starts_with(sign)) text = trimmed(text.substr(sign.size()));
+    if (text.ends_with(sign)) text = trimmed(text.substr(0, text.size() - sign.size()));
+  }
+  if (text.starts_with('+')) text.remove_prefix(1);
+  std::string plain;
+  if (text.contains(',')) {
+    const std::size_t point = std::min(text.find('.'), text.size());
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      const bool due = at > 0 && at < point && (point - at) % 4 == 0 && is_digit(text[at - 1]);
+      if ((text[at] == ',') != due) return {};
+      if (!due) plain += text[at];
+    }
+    text = plain;
+  }
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || end != text.end() || !std::isfinite(value)) return {};
+  return value;
+}
+
+/// Days since 1970, from 2003-02-01, 1/2/2003 or 1.2.2003, with or without a time.
+inline std::optional<double> parse_date(std::string_view text, bool day_first) {
+  std::array<int, 6> parts{};
+  std::array<std::ptrdiff_t, 6> digits{};
+  const char* at = text.begin();
+  for (std::size_t part = 0; part < parts.size() && at != text.end(); ++part) {
+    const std::string_view marks = part < 3 ? "-/." : part == 3 ? " T" : ":";
+    if (part > 0 && !marks.contains(*at++)) {
+      if (part == 5) break;  // What follows the minutes may be a zone.
+      return {};
+    }
+    const auto [end, error] = std::from_chars(at, text.end(), parts[part]);
+    if (error != std::errc{} || parts[part] < 0) return {};
+    digits[part] = end - at;
+    at = end;
+  }
+  const bool year_first = digits[0] == 4;
+  if (digits[1] > 2 || digits[year_first ? 2 : 0] > 2 || (!year_first && digits[2] != 4)) return {};
+  using namespace std::chrono;
+  const year_month_day date{year(parts[year_first ? 0 : 2]),
+                            month(parts[year_first || day_first ? 1 : 0]),
+                            day(parts[year_first  ? 2
+                                      : day_first ? 0
+                                                  : 1])};
+  if (!date.ok()) return {};
+  return static_cast<double>(sys_days(date).time_since_epoch().count()) +
+         (parts[3] + (parts[4] + parts[5] / 60.0) / 60) / 24;
+}
+
+/// The fewest digits that read back exactly, with no exponent in a whole number such as an id.
+inline std::string number_text(double value) {
+  constexpr double largest_whole = 1e18;
+  std::array<char, 32> text{};
+  const bool whole = value == std::trunc(value) && std::abs(value) < largest_whole;
+  return {text.data(), whole ? std::to_chars(text.begin(), text.end(), std::int64_t(value)).ptr
+                             : std::to_chars(text.begin(), text.end(), value).ptr};
+}
+
+inline std::string date_text(double days) {
+  using namespace std::chrono;
+  const year_month_day date(sys_days(std::chrono::days(std::lround(std::floor(days)))));
+  const auto two = [](unsigned part) { return (part < 10 ? "-0" : "-") + std::to_string(part); };
+  return std::to_string(int(date.year())) + two(unsigned(date.month())) + two(unsigned(date.day()));
+}
+
+void for_each_tag(std::string_view text, const TermVisitor auto& visit) {
+  const auto parts = [](char c) { return c == '|' || c == ';' || c == ','; };
+  for_each_part(text, parts, [&](std::string_view tag) {
+    if (!trimmed(tag).empty()) visit(trimmed(tag));
+  });
+}
+
+}  // namespace sca::detail

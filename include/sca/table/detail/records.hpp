@@ -1,0 +1,339 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sca/data/columns.hpp"
+#include "sca/support/parallel.hpp"
+#include "sca/table/detail/describe.hpp"
+#include "sca/table/detail/distances.hpp"
+
+namespace sca::detail {
+
+/// A form in which cells are held. Several views may read one.
+enum class Form {
+  filled,
+  value,
+  position,
+  vector,
+  letters,
+  trigrams,
+  words,
+  numbers,
+  codes,
+  code_texts
+};
+
+inline Form form_for(FieldView::Kind view, FieldKind kind) {
+  using enum FieldView::Kind;
+  switch (view) {
+    case empty:
+      return Form::filled;
+    case differs:
+      return Form::value;
+    case gap:
+    case near:
+      return kind == FieldKind::vector ? Form::vector : Form::position;
+    case spelling:
+      return Form::letters;
+    case trigrams:
+    case trigrams_within:
+      return Form::trigrams;
+    case numbers_within:
+      return Form::numbers;
+    case codes_within:
+      return Form::codes;
+    case code_inside:
+      return Form::code_texts;
+    default:
+      return Form::words;
+  }
+}
+
+/// One form of one field, and the views that read it.
+struct Slot {
+  Index field;
+  Form form;
+  float if_empty;
+  std::vector<std::pair<Index, FieldView::Kind>> views{};
+};
+
+/// Where training met too few empty cells to learn from, one counts as a difference.
+inline std::vector<Slot> slots_for(const Schema& schema, const std::vector<bool>& needed) {
+  std::vector<Slot> slots;
+  for (Index at = 0; at < std::ssize(needed); ++at) {
+    if (!needed[at]) continue;
+    const auto [field, kind] = schema.views[at];
+    const Form form = form_for(kind, schema.kind(field));
+    auto slot =
+        std::ranges::find_if(slots, [&](auto& s) { return s.field == field && s.form == form; });
+    if (slot == slots.end()) {
+      const bool learned = std::ranges::any_of(schema.views, [&](const FieldView& view) {
+        return view.field == field && view.kind == FieldView::Kind::empty;
+      });
+      slot = slots.insert(slot, {field, form, learned && form != Form::filled ? 0.0F : 1.0F});
+    }
+    slot->views.emplace_back(at, kind);
+  }
+  return slots;
+}
+
+/// Writes the forms of a row's cells. An empty cell takes no room.
+class RecordWriter {
+ public:
+  RecordWriter(const Excerpt& table, const Schema& schema, const Rarities& words,
+               const Rarities& trigrams, std::vector<Token>& out)
+      : table_(table),
+        schema_(schema),
+        words_(words),
+        trigrams_(trigrams),
+        out_(out),
+        texts_(schema.fields.size() + 1) {}
+
+  /// A record is where each slot starts and the last ends, and then the slots. Returns whether the
+  /// row is blank.
+  bool write(Index row, const std::vector<Slot>& slots) {
+    texts_.back() = table_.all_text(
+        schema_, row, [&](Index field, std::string text) { texts_[field] = std::move(text); });
+    const std::size_t start = out_.size();
+    out_.resize(start + slots.size() + 1);
+    for (std::size_t at = 0; at <= slots.size(); ++at) {
+      out_[start + at] = static_cast<Token>(out_.size() - start);
+      if (at < slots.size() && !is_empty(row, slots[at].field)) write(row, slots[at]);
+    }
+    for (Index field = schema_.all_text(); field >= 0; --field) {
+      if (!is_empty(row, field)) return false;
+    }
+    return true;
+  }
+
+ private:
+  bool is_text(Index field) const { return schema_.kind(field) == FieldKind::text; }
+
+  bool is_empty(Index row, Index field) const {
+    return is_text(field) ? texts_[field].empty()
+                          : table_.columns[field]->is_empty(row, schema_.fields[field]);
+  }
+
+  void write(Index row, const Slot& slot) {
+    if (slot.form == Form::filled) return out_.push_back(1);
+    if (is_text(slot.field)) return write_text(texts_[slot.field], slot.form);
+    const Field& field = schema_.fields[slot.field];
+    const Column& column = *table_.columns[slot.field];
+    if (field.kind == FieldKind::vector) {
+      for (const float x : column.vectors.row(row))
+        out_.push_back(std::bit_cast<Token>(float(x / field.spread)));
+      return;
+    }
+    if (!field.is_numeric()) {
+      std::uint64_t sum = 0;
+      const auto values = [&](auto&& visit) { column.for_each_value(row, field.kind, visit); };
+      if (slot.form != Form::value) return write_bag(words_, values);
+      values([&](std::string_view value) { sum += hash_of(value); });
+      return write_bits(sum);
+    }
+    const double number = column.number(row, field) + 0.0;  // It makes -0 equal to 0.
+    if (slot.form == Form::position)
+      return write_bits(std::bit_cast<std::uint64_t>(position_of(number, field)));
+    if (std::isnan(number)) return write_text(column.folded(row), slot.form);
+    if (slot.form == Form::value) return write_bits(std::bit_cast<std::uint64_t>(number));
+    write_text(field.kind == FieldKind::date ? date_text(number) : number_text(number), slot.form);
+  }
+
+  void write_text(const std::string& text, Form form) {
+    switch (form) {
+      case Form::value:
+        return write_bits(hash_of(letters_of(text)));
+      case Form::letters:
+        return write_letters(one_byte_each(letters_of(text)));
+      case Form::trigrams:
+        return write_bag(trigrams_, [&](auto&& to) { for_each_trigram(text, to); });
+      case Form::words:
+        return write_bag(words_, [&](auto&& to) { for_each_word(text, to); });
+      case Form::numbers:
+        return write_bag(words_, [&](auto&& to) { for_each_number(text, to); });
+      case Form::codes:
+        return write_bag(words_, [&](auto&& to) { for_each_code(text, to); });
+      default:
+        break;
+    }
+    // A search for every code in a very long text would take the square of its length.
+    constexpr int most_codes = 32;
+    std::string codes;
+    int count = 0;
+    for_each_code(text, [&](std::string_view code) {
+      if (count++ < most_codes) codes.append(code) += ' ';
+    });
+    write_letters(codes + '\n' + letters_of(text));
+  }
+
+  /// Letters outside ASCII share the other bytes by a hash.
+  static std::string one_byte_each(std::string_view letters) {
+    std::string bytes;
+    for (const char c : letters) {
+      if (starts_character(c)) {
+        bytes += c;
+      } else {
+        bytes.back() = static_cast<char>(0x80U | (31U * Token(bytes.back()) + Token(c)));
+      }
+    }
+    return bytes;
+  }
+
+  void write_bits(std::uint64_t bits) {
+    out_.insert(out_.end(), {Token(bits), Token(bits >> 32U)});
+  }
+
+  void write_letters(std::string_view letters) {
+    out_.push_back(static_cast<Token>(letters.size()));
+    const std::size_t start = out_.size();
+    out_.resize(start + divide_up(std::ssize(letters), sizeof(Token)));
+    std::memcpy(out_.data() + start, letters.data(), letters.size());
+  }
+
+  /// A bag is its own mass, and then its tokens in order.
+  void write_bag(const Rarities& rarities, const auto& for_each_term) {
+    const Index start = std::ssize(out_) + 1;
+    out_.push_back(0);
+    for_each_term([&](std::string_view term) { out_.push_back(rarities.token(hash_of(term))); });
+    std::sort(out_.begin() + start, out_.end());
+    out_.erase(std::unique(out_.begin() + start, out_.end()), out_.end());
+    const auto tokens = std::span(out_).subspan(start);
+    out_[start - 1] = std::bit_cast<Token>(shared_mass(tokens, tokens));
+  }
+
+  const Excerpt& table_;
+  const Schema& schema_;
+  const Rarities& words_;
+  const Rarities& trigrams_;
+  std::vector<Token>& out_;
+  std::vector<std::string> texts_;
+};
+
+/// Each row is one run of memory, in just the forms that the needed views read.
+class TableRecords final : public Records {
+ public:
+  TableRecords(const Excerpt& table, const Schema& schema, const std::vector<bool>& needed,
+               int threads)
+      : slots_(slots_for(schema, needed)),
+        chunks_(divide_up(std::ssize(table.rows), chunk_rows)),
+        records_(table.rows.size()),
+        blank_(table.rows.size()) {
+    const Rarities words(schema.words, schema.counted_rows);
+    const Rarities runs(schema.trigrams, schema.counted_rows);
+    parallel_ranges(std::ssize(table.rows), chunk_rows, threads, [&](Index begin, Index count) {
+      std::vector<Token>& chunk = chunks_[begin / chunk_rows];
+      RecordWriter writer(table, schema, words, runs, chunk);
+      std::vector<std::size_t> starts;
+      for (Index at = begin; at < begin + count; ++at) {
+        starts.push_back(chunk.size());
+        blank_[at] = writer.write(table.rows[at], slots_);
+      }
+      chunk.shrink_to_fit();
+      for (Index at = 0; at < count; ++at) records_[begin + at] = chunk.data() + starts[at];
+    });
+  }
+
+  bool is_blank(Index row) const override { return blank_[row] != 0; }
+
+  void compare(Index first, const Records& seconds, Index second, float* out) const override {
+    const Token* a = records_[first];
+    const Token* b = static_cast<const TableRecords&>(seconds).records_[second];
+    for (std::size_t at = 0; at < slots_.size(); ++at) {
+      compare(slots_[at], {a + a[at], a + a[at + 1]}, {b + b[at], b + b[at + 1]}, out);
+    }
+  }
+
+ private:
+  using Cell = std::span<const Token>;
+  using enum FieldView::Kind;
+
+  static constexpr Index chunk_rows = 512;
+  /// One stray number must not outweigh all the other fields.
+  static constexpr double widest_gap = 4;
+  /// `near` is two thirds of the way up at this share of the usual gap.
+  static constexpr double near_gap = 0.15;
+  /// `code_inside` is two thirds of the way down at this many letters.
+  static constexpr float telling_letters = 4;
+
+  static double position(Cell cell) {
+    return std::bit_cast<double>(cell[0] | std::uint64_t{cell[1]} << 32U);
+  }
+  static std::string_view letters(Cell cell) {
+    return {reinterpret_cast<const char*>(cell.data() + 1), cell[0]};
+  }
+
+  static std::size_t longest_code_inside(std::string_view of, std::string_view in) {
+    std::size_t longest = 0;
+    in.remove_prefix(in.find('\n'));
+    const auto parts = [](char c) { return c == ' '; };
+    for_each_part(of.substr(0, of.find('\n')), parts, [&](std::string_view code) {
+      if (code.size() > longest && in.contains(code)) longest = code.size();
+    });
+    return longest;
+  }
+
+  static void compare(const Slot& slot, Cell a, Cell b, float* out) {
+    const auto set = [&](auto value) {
+      for (const auto& [view, kind] : slot.views) out[view] = static_cast<float>(value);
+    };
+    if (a.empty() || b.empty()) return set(slot.if_empty);
+    switch (slot.form) {
+      case Form::filled:
+        return set(0);
+      case Form::value:
+        return set(a[0] != b[0] || a[1] != b[1]);
+      case Form::vector: {
+        const auto values = [](Cell cell) {
+          return Eigen::VectorXf::Map(reinterpret_cast<const float*>(cell.data()),
+                                      std::ssize(cell));
+        };
+        return set(std::min<double>((values(a) - values(b)).squaredNorm(), widest_gap));
+      }
+      case Form::position: {
+        const double found = std::abs(position(a) - position(b));
+        const double apart = std::isnan(found) ? 1 : found;  // A date that does not exist.
+        for (const auto& [view, kind] : slot.views) {
+          out[view] = kind == gap ? float(std::min(apart * apart, widest_gap))
+                                  : 1 - std::exp(float(-apart / near_gap));
+        }
+        return;
+      }
+      case Form::letters:
+        return set(float(edit_distance(letters(a), letters(b))) /
+                   float(std::clamp<std::size_t>(std::max(a[0], b[0]), 1, most_edited_letters)));
+      case Form::code_texts:
+        return set(std::exp(-float(std::max(longest_code_inside(letters(a), letters(b)),
+                                            longest_code_inside(letters(b), letters(a)))) /
+                            telling_letters));
+      default:
+        return compare_bags(slot, a, b, out);
+    }
+  }
+
+  /// A text with no number or no code contradicts none.
+  static void compare_bags(const Slot& slot, Cell a, Cell b, float* out) {
+    const float shared = shared_mass(a.subspan(1), b.subspan(1));
+    const auto [less, more] = std::minmax({std::bit_cast<float>(a[0]), std::bit_cast<float>(b[0])});
+    for (const auto& [view, kind] : slot.views) {
+      out[view] =
+          kind == rarity ? 1 / (1 + shared)
+          : less == 0
+              ? 0
+              : std::max(1 - shared / (kind == trigrams ? std::sqrt(less * more) : less), 0.0F);
+    }
+  }
+
+  std::vector<Slot> slots_;
+  std::vector<std::vector<Token>> chunks_;
+  std::vector<const Token*> records_;
+  std::vector<char> blank_;
+};
+
+}  // namespace sca::detail
