@@ -82,10 +82,9 @@ Examples examples(const std::filesystem::path& items, const std::filesystem::pat
   const auto table = sca::io::read_items(
       items, {.label_column = labels.empty() ? "-1" : "",
               .ignored_columns = std::vector<std::string>(labels.empty(), "1")});
-  const auto dense = [](const auto& values) -> Eigen::MatrixXd {
-    return values.template cast<double>();
-  };
-  return {std::visit(dense, table.values),
+  const auto* const sparse = std::get_if<sca::SparseRows<double>>(&table.values);
+  return {sparse ? Eigen::MatrixXd(*sparse)
+                 : Eigen::MatrixXd(std::get<sca::RowMatrix<double>>(table.values)),
           sca::Labels(labels.empty() ? table.labels
                                      : sca::io::read_labels(labels, table, {.column = column}))
               .classes()};

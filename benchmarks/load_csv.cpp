@@ -15,6 +15,6 @@ int main(int argc, char** argv) {
   const auto start = std::chrono::steady_clock::now();
   const sca::io::ItemTable items = sca::io::read_items(argv[1]);
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-  const double sum = std::visit([](const auto& values) { return values.sum(); }, items.values);
+  const double sum = std::get<sca::RowMatrix<double>>(items.values).sum();
   std::cout << std::setprecision(17) << seconds.count() << ' ' << sum << '\n';
 }

@@ -61,9 +61,8 @@ TEST_CASE("columns: an id, a counter or a time is no feature", "[io]") {
 }
 
 TEST_CASE("columns: one run reports every bad column", "[io]") {
-  const std::string text = "x,town,y,paid\n1,Ayr,2,True\n2,Ely,NA,False\n3,Ely,,True\n";
-  for (const char* part :
-       {"line 2, column 2", "line 3, column 3", "2 bad cells", "ignored_columns = town,y."}) {
+  const std::string text = "x,town,y,paid\n1,Ayr,2,True\n2,7,lost,False\n3,9,4,True\n";
+  for (const char* part : {"line 2, column 2", "line 3, column 3", "ignored_columns = town,y."}) {
     CHECK_ERROR(items_of(text), part);
   }
   CHECK(numbers(items_of(text, {.ignored_columns = {"town,y"}})) ==

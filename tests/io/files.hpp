@@ -40,10 +40,10 @@ std::string lines_of(int count, const std::invocable<int> auto& line) {
 using sca::io::detail::joined;
 
 inline Numbers numbers(const sca::io::ItemTable& items) {
-  const auto dense = [](const auto& values) { return sca::RowMatrix<double>(values); };
-  const sca::RowMatrix<double> values = std::visit(dense, items.values);
-  Numbers rows;
-  for (const auto& row : values.rowwise()) rows.emplace_back(row.begin(), row.end());
+  Numbers rows(items.rows(), std::vector<double>(items.cols()));
+  sca::detail::for_each_row(items.view(), [&](sca::Index row, const sca::ItemView::Row& cells) {
+    for (const auto& [column, value] : cells) rows[row][column] = value;
+  });
   return rows;
 }
 

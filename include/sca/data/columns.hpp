@@ -39,6 +39,9 @@ class Columns {
   /// A cell read as a number, a flag or a date in days since 1970, as `as` says. NaN is empty.
   virtual double number(Index row, Index field, const Field& as) const = 0;
 
+  /// The numbers of a vector, or none if it is empty.
+  virtual std::span<const float> vector(Index row, Index field) const = 0;
+
   /// These take a view of some of this table's rows. The second gives their features, along with
   /// records that can find the schema's views that are `needed`.
   virtual Schema describe(const ItemView& rows) const = 0;

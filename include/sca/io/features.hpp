@@ -73,7 +73,7 @@ inline void match_features(ItemTable& items, Index width,
   auto* const dense = std::get_if<RowMatrix<double>>(&items.values);
   auto* const sparse = std::get_if<SparseRows<double>>(&items.values);
   if (!names.empty() && !items.features.empty() && items.features != names) {
-    detail::require(dense != nullptr, items.source, ": sparse columns cannot be picked by name");
+    detail::require(dense != nullptr, items.source, ": only dense numbers can be picked by name");
     *dense = (*dense)(Eigen::indexing::all, detail::find_features(items, names)).eval();
     items.features = names;
   }

@@ -5,6 +5,7 @@
 #include "sca/io/comparisons.hpp"
 #include "sca/io/features.hpp"
 #include "sca/io/items.hpp"
+#include "sca/io/join.hpp"
 #include "sca/io/labels.hpp"
 #include "sca/io/model_file.hpp"
 #include "sca/io/pairs.hpp"

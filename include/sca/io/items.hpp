@@ -30,11 +30,13 @@ inline std::optional<ItemTable> parse_matrix(File& file) {
 inline ItemTable parse_items(File file, const ItemOptions& options,
                              std::optional<Index> width = {}) {
   std::optional<ItemTable> matrix = parse_matrix(file);
-  require(!matrix || width ||
-              ((options.id_column.empty() || counts_rows(options)) &&
-               options.label_column.empty() && options.ignored_columns.empty()),
-          file.name, ": id, label and ignored columns are for text tables, and this is not one; ",
-          "give ids and labels in files of their own");
+  require(
+      !matrix || width ||
+          ((options.id_column.empty() || counts_rows(options)) && options.label_column.empty() &&
+           options.ignored_columns.empty() && options.kinds.empty()),
+      file.name,
+      ": id, label and ignored columns and kinds are for text tables, and this is not one; ",
+      "give ids and labels in files of their own");
   if (matrix) {
     check_shape(file.name, matrix->rows(), matrix->cols());
     const std::unordered_set<std::string_view> distinct(matrix->ids.begin(), matrix->ids.end());

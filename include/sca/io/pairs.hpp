@@ -106,8 +106,13 @@ inline Pairs parse_pairs(File file, ItemIds ids, const PairOptions& options) {
   refuse_distances(records, options);
   Pairs result;
   std::optional<double> no;
+  Index open = 0;
   records.for_each([&](const auto& rows) {
     const std::string_view cell = records[label_role];
+    if (cell.empty() || cell == "?") {
+      ++open;
+      return result.add(rows[0], rows[1], false, 0);
+    }
     const double weight = records.weight(weight_role);
     const bool readable = is_number(cell) || to_verdict(cell);
     const double label = readable ? records.number(label_role).value_or(1) : 2;
@@ -132,6 +137,12 @@ inline Pairs parse_pairs(File file, ItemIds ids, const PairOptions& options) {
       if (share >= sca::detail::least_weight) result.add(rows[0], rows[1], similar, share);
     }
   });
+  require(open == 0 || open < result.size(), records.name(),
+          ": no pair has a label yet; fill in 1 for similar and 0 for dissimilar");
+  if (open > 0) {
+    warn(options.messages, records.name(), ": ", open,
+         " of the pairs have no label, so they do not count");
+  }
   return result;
 }
 
@@ -156,7 +167,7 @@ inline GradedPairs parse_graded_pairs(File file, ItemIds ids, Scale scale,
 }  // namespace detail
 
 /// Reads rows of first item, second item, label and an optional weight. A label between 0 and 1
-/// gives a similar and a dissimilar pair, which share the weight.
+/// gives a similar and a dissimilar pair, which share the weight. A pair with no label has none.
 inline Pairs read_pairs(const std::filesystem::path& path, ItemIds items,
                         const PairOptions& options = {}) {
   return detail::parse_pairs(detail::read_file(path), std::move(items), options);

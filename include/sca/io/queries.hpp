@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <string>
 #include <utility>
@@ -22,6 +23,18 @@ inline ItemTable parse_queries(File file, Index width, const ItemOptions& option
   return items;
 }
 
+inline ItemTable parse_queries(File file, const Schema& schema, ItemOptions options) {
+  options.fields = schema.fields;
+  options.features.clear();
+  const auto is_column = [](const Field& field) { return field.kind != FieldKind::vector; };
+  ItemTable items =
+      parse_items(std::move(file), options, std::ranges::count_if(schema.fields, is_column));
+  require(std::holds_alternative<sca::Table>(items.values), items.source,
+          ": the model was fitted on a table with named columns, and this is a matrix; give a text "
+          "table");
+  return items;
+}
+
 }  // namespace detail
 
 /// Reads items for a model of `width` features, and matches them to `options.features`. The id,
@@ -29,6 +42,12 @@ inline ItemTable parse_queries(File file, Index width, const ItemOptions& option
 inline ItemTable read_queries(const std::filesystem::path& path, Index width,
                               const ItemOptions& options = {}) {
   return detail::parse_queries(detail::read_file(path), width, options);
+}
+
+/// The same for a model that was fitted on a table, whose `encoder().schema()` this is.
+inline ItemTable read_queries(const std::filesystem::path& path, const Schema& schema,
+                              const ItemOptions& options = {}) {
+  return detail::parse_queries(detail::read_file(path), schema, options);
 }
 
 }  // namespace sca::io

@@ -115,6 +115,12 @@ class Table final : public Columns {
   }
   double number(Index row, Index field) const { return number(row, field, at(row, field).field); }
 
+  std::span<const float> vector(Index row, Index field) const override {
+    const detail::Column& column = at(row, field);
+    if (column.field.width == 0 || column.is_empty(row, column.field)) return {};
+    return {column.vectors.row(row).data(), static_cast<std::size_t>(column.field.width)};
+  }
+
   /// Like any ItemView, it refers to the table.
   operator ItemView() const {
     const auto read = [this](Index row, ItemView::Row& cells) {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -31,6 +33,7 @@ inline bool is_rising(const Row& row) {
 inline bool has_item_header(const Table& table, const ItemOptions& options) {
   if (table.header()) return *table.header();
   if (top_has(table, options.id_column) || top_has(table, options.label_column)) return true;
+  if (!options.fields.empty() && top_has(table, options.fields[0].name)) return true;
   const auto never = [](std::string_view) { return false; };
   if (find_header(table, never, never).value_or(true)) return true;
   const Row& top = table.top();
@@ -42,12 +45,33 @@ inline bool has_item_header(const Table& table, const ItemOptions& options) {
   return false;
 }
 
+/// The column of that name or position, or those of a range such as "e0..e383", in the order of
+/// their numbers. It is empty if there are none.
+inline std::vector<Index> columns_of(const Table& table, std::string_view handle,
+                                     bool by_position = true) {
+  if (const auto k = table.find(handle); k && (by_position || same_word(table.names()[*k], handle)))
+    return {*k};
+  const std::size_t dots = handle.find("..");
+  if (dots == handle.npos) return {};
+  const auto first = numbered(handle.substr(0, dots)), last = numbered(handle.substr(dots + 2));
+  if (!first || !last || first->stem != last->stem || last->number < first->number) return {};
+  std::map<Index, Index> found;
+  for (Index k = 0; k < table.width(); ++k) {
+    const auto own = table.has_names() ? numbered(table.names()[k]) : Numbered{"", k + 1};
+    if (own && same_word(own->stem, first->stem) && own->number >= first->number &&
+        own->number <= last->number)
+      found.emplace(own->number, k);
+  }
+  if (std::ssize(found) != last->number - first->number + 1) return {};
+  return {std::from_range, std::views::values(found)};
+}
+
 inline bool counts_rows(const ItemOptions& options) {
   return options.id_column == ids_from_zero || options.id_column == ids_from_one;
 }
 
 /// What each column of a table of items is for: as the options say, and else a feature, unless its
-/// name or content shows an id, a row counter, a time or a label.
+/// name or content shows an id, a row counter, a time stamp or a label.
 class ItemColumns {
  public:
   enum class Use : std::uint8_t { open, feature, other, ignored };
@@ -60,6 +84,9 @@ class ItemColumns {
       : table_(table), width_(width), uses_(table.width(), Use::open) {
     for (const std::string& list : options.ignored_columns) take_list(list, Use::ignored);
     for (const std::string& list : options.feature_columns) take_list(list, Use::feature);
+    for (const auto& [handle, kind] : options.kinds) {
+      for (const Index k : columns_of(table, handle)) uses_[k] = Use::feature;
+    }
     if (!counts_rows(options)) id = take(options.id_column, Use::other);
     if (is_index(0)) {
       if (!id && !counts_rows(options)) id = 0;
@@ -67,7 +94,7 @@ class ItemColumns {
     }
     if (options.label_column != "-1" || spare() != 0)
       label = take(options.label_column, Use::other);
-    if (!take_models_features(options.features) && spare() != 0) {
+    if (!take_models_features(options) && spare() != 0) {
       set_aside_by_content(options.id_column.empty());
     }
 
@@ -85,6 +112,14 @@ class ItemColumns {
   /// Whether the ids are the index that pandas or R wrote.
   bool id_is_index() const {
     return id == 0 && table_.header() == true && is_index_name(table_.names()[0]);
+  }
+
+  /// Whether the sampled features are all numbers.
+  bool seem_numeric() const {
+    return std::ranges::all_of(table_.sample(), [&](const Row& row) {
+      return std::ranges::all_of(features,
+                                 [&](Index k) { return is_number(row[k]) || to_boolean(row[k]); });
+    });
   }
 
   std::vector<std::string> feature_names() const {
@@ -133,9 +168,20 @@ class ItemColumns {
   }
 
   /// False if no name is in common, for which match_features has the better message.
-  bool take_models_features(const std::vector<std::string>& names) {
+  bool take_models_features(const ItemOptions& options) {
     std::unordered_set<std::string> wanted;
-    for (const std::string& name : names) wanted.insert(lowered(name));
+    for (const std::string& name : options.features) {
+      wanted.insert(lowered(name));
+      if (!name.contains("..")) continue;
+      for (const Index k : columns_of(table_, name)) wanted.insert(lowered(column(k).name()));
+    }
+    for (const Field& field : options.fields) {
+      for (const Index k : columns_of(table_, field.name, false)) {
+        wanted.insert(lowered(column(k).name()));
+        // The model has made it a field, so it is not one of the file's ids or labels alone.
+        uses_[k] = Use::feature;
+      }
+    }
     std::vector<Use> uses = uses_;
     for (Index k = 0; k < table_.width(); ++k) {
       if (uses[k] > Use::feature) continue;
@@ -146,24 +192,46 @@ class ItemColumns {
     return true;
   }
 
+  /// Whether the column could only be the names of the rows, or notes on them, in a matrix.
+  bool is_aside(Index k) const {
+    const Column cells = column(k);
+    return has_names(k) || cells.is_named(is_note_name) || cells.is_named(is_id_name) ||
+           cells.holds_times();
+  }
+
+  bool has_names(Index k) const {
+    return (k == 0 || same_word(column(k).name(), "name")) && column(k).mostly(is_name_like);
+  }
+
+  /// Beside numbers alone, words name the rows or are notes. Beside other words they are fields.
+  bool has_text_fields() const {
+    for (Index k = 0; k < table_.width(); ++k) {
+      if (uses_[k] > Use::feature || (uses_[k] == Use::open && is_aside(k))) continue;
+      if (column(k).mostly([](auto cell) { return !is_value(cell); })) return true;
+    }
+    return false;
+  }
+
   void set_aside_by_content(bool wants_id) {
-    Index open = std::ranges::count(uses_, Use::open);
+    Index open = std::ranges::count_if(uses_, [](Use use) { return use <= Use::feature; });
+    const bool records = has_text_fields();
     for (Index k = 0; k < table_.width() && open > 1; ++k) {
       if (uses_[k] != Use::open) continue;
       const Column cells = column(k);
-      const char* const sign = sign_of_no_feature(k);
-      const bool names = (k == 0 || same_word(cells.name(), "name")) && cells.mostly(is_name_like);
-      if (!sign && !names && !(cells.is_named(is_note_name) && !cells.mostly(is_number))) continue;
+      const char* const sign = sign_of_no_feature(k, records);
+      const bool names = has_names(k) && (!records || cells.nearly_all(is_serial));
+      const bool notes = !records && cells.is_named(is_note_name) && !cells.mostly(is_number);
+      if (!sign && !names && !notes) continue;
       // Numbers that the model was fitted without must not take the place of its row numbers.
       const bool may_name = names || (sign && !width_ && !cells.holds_times());
       const bool is_id =
           wants_id && (!id || (names && id_is_index())) && may_name && cells.is_unique();
-      if (names && !sign && !is_id) continue;  // A category, which gets an error.
+      if (names && !sign && !is_id) continue;
       uses_[k] = is_id ? Use::other : Use::ignored;
       if (is_id && id) uses_[*id] = Use::ignored;
       if (is_id) id = k;
       --open;
-      if (!sign || !cells.mostly(is_number)) continue;
+      if (!sign || (is_id && !cells.mostly(is_number))) continue;
       warn(table_.options().messages, table_.name(), ": ", cells.description(), " looks like ",
            sign, ", so it ", is_id ? "names the items" : "is ignored",
            "; to make it a feature, give ", table_.advice("feature_columns", cells.handle()));
@@ -171,12 +239,12 @@ class ItemColumns {
   }
 
   /// What a column seems to be instead of a feature, or null.
-  const char* sign_of_no_feature(Index k) const {
+  const char* sign_of_no_feature(Index k, bool records) const {
     const Column cells = column(k);
-    if (cells.holds_times()) return "a time";
+    if (cells.holds_times()) return is_date_field(cells, records) ? nullptr : "a time";
     // As a feature it would give away the answer to pairs that were made from it.
     if (!label && !width_ && is_one_of(cells.name(), {"label", "class", "target"}) &&
-        cells.mostly(is_whole))
+        !cells.mostly(is_fraction))
       return "a label";
     if (cells.counts_rows() && (k == 0 || to_whole(table_.head()[0][k]) <= 1))
       return "a row counter";
@@ -184,6 +252,7 @@ class ItemColumns {
     if (!cells.name().empty() && is_id_name(cells.name())) {
       return cells.mostly(is_fraction) || cells.is_indicator() ? nullptr : "an id";
     }
+    if (records && k > 0) return nullptr;  // It may be a phone number.
     // Without a name, only long numbers that come first are suspect.
     const auto is_long = [](std::string_view cell) { return to_whole(cell) >= 10'000; };
     const bool suspect =
@@ -192,6 +261,17 @@ class ItemColumns {
             : k == 0 && cells.share(is_long) >= 0.85 && !column(table_.width() / 2).mostly(is_long);
     return suspect && cells.rows() >= 4 * Column::telling_rows && cells.is_unique() ? "an id"
                                                                                     : nullptr;
+  }
+
+  /// Written dates are a field, unless they only seem to say when rows of numbers were stored.
+  static bool is_date_field(const Column& cells, bool records) {
+    return !cells.mostly(is_number) &&
+           (records || !(cells.name().empty() || is_stamp_name(cells.name())));
+  }
+
+  /// Such as "n17" or "rec-17", unlike a name, a street or an address for mail.
+  static bool is_serial(std::string_view cell) {
+    return is_digit(cell.back()) && cell.find_first_of(" @") == cell.npos;
   }
 
   static bool is_name_like(std::string_view cell) {

@@ -26,8 +26,8 @@ class ItemRecords : public Records {
       Rows rows{};
       bool known = true;
       for (std::size_t role = 0; role < count; ++role) {
-        const auto row = ids_.find_or_add((*this)[role]);
-        if (!row) refuse(role, ids_.why_unknown((*this)[role], messages()));
+        const auto row = ids_.find_or_add((*this)[role], role > 0);
+        if (!row) refuse(role, ids_.why_unknown((*this)[role], role > 0, messages()));
         known = known && row;
         rows[role] = row.value_or(0);
       }
@@ -38,6 +38,8 @@ class ItemRecords : public Records {
  private:
   static Shape knowing(Shape shape, const ItemIds& ids) {
     if (!ids.items()) return shape;
+    // Between two tables, the first of a pair is the item.
+    if (count == 2 && !ids.items()->parts.empty()) shape.schemes = "item query,items queries";
     shape.is_known = [&ids](std::string_view cell) { return ids.find(cell).has_value(); };
     shape.could_be_id = shape.is_known;
     return shape;

@@ -68,7 +68,8 @@ class LabelTable {
     table_->for_each([&](const Row& row) {
       const std::optional<Index> item = key_ ? ids_.find(row[*key_]) : count;
       if (!item)
-        fail(table_->place(row, *key_), ids_.why_unknown(row[*key_], table_->options().messages));
+        fail(table_->place(row, *key_),
+             ids_.why_unknown(row[*key_], false, table_->options().messages));
       if (*item < items_.rows()) visit(*item, row);
       row_numbers = row_numbers && to_whole(row[0]) == count;
       moved = moved || item != count;

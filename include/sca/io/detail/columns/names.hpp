@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "sca/io/detail/text/words.hpp"
+#include "sca/io/detail/text/cells.hpp"
 
 // What a column's name says of it.
 namespace sca::io::detail {
@@ -37,6 +38,19 @@ inline std::string plain_name(std::string_view name) {
 inline bool has_word(std::string_view name, std::initializer_list<std::string_view> words) {
   return std::ranges::any_of(words_of(name),
                              [&](const auto& word) { return is_one_of(word, words); });
+}
+
+/// A name such as "e12", in its two parts.
+struct Numbered {
+  std::string_view stem;
+  Index number = 0;
+  friend bool operator==(const Numbered&, const Numbered&) = default;
+};
+
+inline std::optional<Numbered> numbered(std::string_view name) {
+  const std::size_t start = name.find_last_not_of("0123456789") + 1;
+  const auto number = to_whole(name.substr(start));
+  return number ? std::optional(Numbered{name.substr(0, start), *number}) : std::nullopt;
 }
 
 /// How pandas and R head their row names.
@@ -107,6 +121,11 @@ inline bool is_label_name(std::string_view name) {
 
 inline bool is_timestamp_name(std::string_view name) {
   return has_word(name, {"timestamp", "datetime", "unixtime"}) || is_one_of(name, {"ts", "date"});
+}
+
+/// A name for when a row was stored, rather than for a date that it tells of.
+inline bool is_stamp_name(std::string_view name) {
+  return has_word(name, {"timestamp", "ts", "time", "datetime", "created", "updated", "modified"});
 }
 
 inline bool is_calendar_name(std::string_view name) {

@@ -147,6 +147,8 @@ class Records {
                                 table.width());
     }
     if (!matrix_) return false;
+    require(!items_ || items_->parts.empty(), name(),
+            ": a matrix cannot join two tables; list one pair a row");
     if (items_ && (matrix_->rows() != items_->rows() || matrix_->cols() != items_->rows())) {
       fail(name(), ": the matrix is ", matrix_->rows(), " by ", matrix_->cols(),
            ", but needs a row and a column for each of the ", items_->rows(), " items");
@@ -206,7 +208,8 @@ class Records {
         }
       }
     };
-    std::visit(walk, matrix_->values);
+    const auto* const dense = std::get_if<RowMatrix<double>>(&matrix_->values);
+    dense ? walk(*dense) : walk(std::get<SparseRows<double>>(matrix_->values));
   }
 
   File file_;

@@ -47,6 +47,7 @@ class Table {
   const TableOptions& options() const { return options_; }
   std::string_view separator() const { return separator_; }
   char decimal_mark() const { return mark_; }
+  bool points_are_certain() const { return mark_ == '.' && mark_is_certain_; }
   Index width() const { return width_; }
   Place place(const Row& row, Index column = -1) const { return {name(), row.line, column + 1}; }
   Advice advice(std::string_view option, std::string_view value) const {
