@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 4.4)
 
 # Each may include itself and those before it.
 set(layers support data table evaluation similarity training model.hpp fit.hpp any_model.hpp tasks
-  runtime_model.hpp index hnsw.hpp evaluate.hpp sca.hpp mpi.hpp relational
+  runtime_model.hpp index hnsw.hpp match match.hpp evaluate.hpp sca.hpp mpi.hpp relational
   relational.hpp io)
 list(FIND layers training first_with_optimiser)
 

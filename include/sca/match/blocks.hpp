@@ -1,0 +1,195 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "sca/match/keys.hpp"
+
+namespace sca::detail::matching {
+
+/// Finds the items that look most like a record, in a time that does not grow with their number.
+/// Items with a key in common form a block. A record looks at all of its small blocks and at its
+/// neighbours in the large ones, and compares sketches. Rows from `items` on are queries: they
+/// look, but are not seen.
+class Blocks {
+ public:
+  struct Near {
+    float likeness = 0;
+    std::int32_t item = 0;
+  };
+
+  Blocks(Index items, Index rows, const TokenReader& read, int threads)
+      : items_(items),
+        rows_(rows),
+        small_(std::max(least_small, effort / rows)),
+        sketches_(rows),
+        threads_(threads) {
+    const TokenCounts counts(rows, read);
+    for (Part& part : parts_) {
+      part.places.resize(rows);
+      part.chunks.resize(divide_up(rows, chunk));
+      part.ends.resize(rows);
+    }
+    parallel_ranges(rows, chunk, threads, [&](Index begin, Index count) {
+      KeyMaker maker(counts, small_, small_ > least_small);
+      std::vector<Token> tokens;
+      std::vector<std::uint32_t> keys;
+      for (Index row = begin; row < begin + count; ++row) {
+        read(row, tokens);
+        keys.clear();
+        maker.make(tokens, sketches_[row], keys);
+        for (const std::uint32_t key : keys) {
+          parts_[key % orders].chunks[row / chunk].push_back(key / orders);
+        }
+        for (int order = 0; Part& part : parts_) {
+          part.places[row] = {maker.place(order++), row};
+          part.ends[row] = part.chunks[row / chunk].size();
+        }
+      }
+    });
+    parallel_for(orders, threads, [&](Index order) { arrange(parts_[order]); });
+  }
+
+  /// Calls visit(at, nearest), from any thread, for each of `rows`. It gives the `top` nearest of
+  /// those that are at least `floor` alike, in no order.
+  void search(std::span<const Index> rows, Index top, float floor,
+              const std::function<void(Index, std::span<const Near>)>& visit) const {
+    const Index batch = std::clamp<Index>(std::ssize(rows) / 64, 1, chunk);
+    parallel_ranges(std::ssize(rows), batch, threads_, [&](Index begin, Index count) {
+      std::vector<bool> seen(items_);
+      std::vector<std::int32_t> met;
+      std::vector<Near> nearest;
+      for (Index at = begin; at < begin + count; ++at) {
+        if (at + 1 < begin + count) prefetch(rows[at + 1]);
+        meet(rows[at], top / 4, met);
+        nearest.clear();
+        for (const std::int32_t item : met) {
+          const float likeness = sketches_[rows[at]].likeness(sketches_[item]);
+          if (likeness < floor || item == rows[at] || seen[item]) continue;
+          seen[item] = true;
+          nearest.push_back({likeness, item});
+        }
+        for (const Near& near : nearest) seen[near.item] = false;
+        if (std::ssize(nearest) > top) {
+          std::ranges::nth_element(nearest, nearest.begin() + top, {}, [](const Near& near) {
+            return std::pair(-near.likeness, near.item);
+          });
+          nearest.resize(top);
+        }
+        visit(at, nearest);
+      }
+    });
+  }
+
+ private:
+  /// Each key belongs to one of these, which sorts its block. Records that one order parts may be
+  /// neighbours in another.
+  static constexpr int orders = 4;
+
+  /// A block of at most this many is small. A date of birth among a million people is.
+  static constexpr Index least_small = 56;
+
+  /// Over the number of rows, it is the size of a small block in a table that has time for more.
+  static constexpr Index effort = 3'000'000;
+
+  static constexpr Index chunk = 2048;
+
+  // In `members`, these stand between blocks. A key that has no block points at the first.
+  static constexpr std::int32_t wall = -1;
+  static constexpr std::uint32_t nowhere = 1;
+  static constexpr std::uint32_t in_large = 1U << 31U;
+
+  /// The keys and blocks of one order.
+  struct Part {
+    /// For each chunk of rows, their keys. arrange() turns each into a position in `members`.
+    std::vector<std::vector<std::uint32_t>> chunks;
+    std::vector<std::uint32_t> ends;  ///< Of each row's keys, within its chunk.
+    std::vector<std::pair<std::uint64_t, Index>> places;
+    std::vector<std::int32_t> members;
+
+    auto keys(this auto& self, Index row) {
+      const std::uint32_t begin = row % chunk == 0 ? 0 : self.ends[row - 1];
+      return std::span(self.chunks[row / chunk]).subspan(begin, self.ends[row] - begin);
+    }
+  };
+
+  /// A counting sort by key. Keys that fall on one slot share a block, which costs only time.
+  void arrange(Part& part) const {
+    std::size_t total = 0;
+    for (const auto& keys : part.chunks) total += keys.size();
+    require(total < in_large / 2, "there are too many records to match at once");
+    std::vector<std::uint32_t> next(std::bit_ceil(std::max<std::size_t>(total, 1U << 16U)));
+    const auto mask = static_cast<std::uint32_t>(next.size() - 1);
+    for (Index row = 0; row < items_; ++row) {
+      for (const std::uint32_t key : part.keys(row)) ++next[key & mask];
+    }
+    const std::uint32_t least = items_ == rows_ ? 2 : 1;
+    std::uint32_t end = nowhere + 1;
+    for (std::uint32_t& slot : next) {
+      const std::uint32_t size = slot;
+      slot = size < least ? nowhere : end | (size > small_ ? in_large : 0);
+      end += size < least ? 0 : size + 1;
+    }
+    part.members.assign(end, wall);
+
+    std::ranges::sort(part.places);
+    // Every step waits for memory, so the three before it are started some rows ahead.
+    const auto ahead = [&](Index at) { return part.places[std::min(at, rows_ - 1)].second; };
+    for (Index at = 0; at < rows_; ++at) {
+      __builtin_prefetch(&part.ends[ahead(at + 24)]);
+      __builtin_prefetch(part.keys(ahead(at + 16)).data());
+      for (const std::uint32_t key : part.keys(ahead(at + 8)))
+        __builtin_prefetch(&next[key & mask]);
+      const Index row = ahead(at);
+      for (std::uint32_t& key : part.keys(row)) {
+        std::uint32_t& slot = next[key & mask];
+        key = slot;
+        if (row < items_ && slot != nowhere) {
+          part.members[slot++ & ~in_large] = static_cast<std::int32_t>(row);
+        }
+      }
+    }
+    part.places = decltype(part.places)();
+  }
+
+  void prefetch(Index row) const {
+    for (const Part& part : parts_) {
+      for (const std::uint32_t key : part.keys(row)) {
+        __builtin_prefetch(&part.members[key & ~in_large]);
+      }
+    }
+  }
+
+  /// Lists the items of the row's blocks, up to `reach` on each side in a large one.
+  void meet(Index row, Index reach, std::vector<std::int32_t>& met) const {
+    met.clear();
+    for (const Part& part : parts_) {
+      for (const std::uint32_t key : part.keys(row)) {
+        if (key == nowhere) continue;
+        const Index most = (key & in_large) != 0 ? reach : small_;
+        const std::int32_t* const own = &part.members[key & ~in_large];
+        const auto take = [&](std::int32_t item) {
+          __builtin_prefetch(&sketches_[item]);
+          met.push_back(item);
+        };
+        for (Index k = row < items_; k <= most && own[k] != wall; ++k) take(own[k]);
+        for (Index k = 1; k <= most && own[-k] != wall; ++k) take(own[-k]);
+      }
+    }
+  }
+
+  Index items_;
+  Index rows_;
+  Index small_;
+  std::vector<Sketch> sketches_;
+  std::array<Part, orders> parts_;
+  int threads_;
+};
+
+}  // namespace sca::detail::matching
