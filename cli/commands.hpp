@@ -11,6 +11,7 @@ void add_classify(CLI::App& program);
 void add_neighbors(CLI::App& program);
 void add_index(CLI::App& program);
 void add_transform(CLI::App& program);
+void add_match(CLI::App& program);
 void add_evaluate(CLI::App& program);
 void add_explain(CLI::App& program);
 void add_report(CLI::App& program);

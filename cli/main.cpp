@@ -20,7 +20,7 @@ int run(int count, char** words) {
   program.failure_message([](const CLI::App*, const CLI::Error& error) {
     return "sca: " + std::string(error.what()) + "\nRun with --help for the options.\n";
   });
-  for (const auto add : {add_fit, add_predict, add_classify, add_neighbors, add_index,
+  for (const auto add : {add_fit, add_predict, add_classify, add_neighbors, add_match, add_index,
                          add_transform, add_evaluate, add_explain, add_report, add_factorize,
                          add_score, add_recommend, add_similar, add_embeddings, add_query}) {
     add(program);

@@ -38,6 +38,7 @@ std::string spell(const std::string& name, const std::string& prefix, std::strin
       {"column", name == "tags" ? "tag-column" : "label-column"},
       {"ignored_columns", "ignore-column"},
       {"feature_columns", "feature-column"},
+      {"kinds", "kind"},
       {"loss", "loss"},
       {"unlisted", "unlisted"}};
   const auto found = flags.find(option);

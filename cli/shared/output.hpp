@@ -27,6 +27,9 @@ void save_fit(const std::string& path, StopReason stop, bool quiet,
 /// CSV on standard output. Nothing is sure to be written until `finish`.
 class CsvWriter {
  public:
+  /// Its first row is the header.
+  CsvWriter() = default;
+
   /// Numbers get the fewest digits that read back exactly, as float if `single_precision`.
   explicit CsvWriter(std::string_view header, bool single_precision = false);
 
@@ -45,7 +48,7 @@ class CsvWriter {
 
  private:
   std::string buffer_;
-  bool single_precision_;
+  bool single_precision_ = false;
 };
 
 }  // namespace sca::cli

@@ -14,6 +14,7 @@ struct ExplainCommand : CommonOptions {
 
   void declare(const Command& command) {
     files.declare(command);
+    files.declare_second_table(command);
     command.input("pairs", pairs, "Rows of first, second")->required();
   }
 

@@ -98,8 +98,11 @@ void FitCommand::run() const {
   io::ModelNotes notes{files.read_feature_names(items.cols(), items.features), items.id_column};
   require(items.features.empty() || notes.features == items.features, items.source,
           ": the header already names the features, so leave out --feature-names");
+  const bool has_fields = std::holds_alternative<Table>(items.values);
+  if (has_fields) notes.features.clear();  // The model knows its fields.
   if (!quiet) {
-    std::cerr << "Read " << items.rows() << " items with " << items.cols() << " features.\n";
+    std::cerr << "Read " << items.rows() << " items with " << items.cols()
+              << (has_fields ? " fields.\n" : " features.\n");
   }
 
   const FitReport summary = train(learned, inputs);

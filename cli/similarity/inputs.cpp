@@ -1,8 +1,11 @@
 #include "similarity/inputs.hpp"
 
+#include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "sca/io/comparisons.hpp"
+#include "sca/io/join.hpp"
 #include "sca/io/pairs.hpp"
 #include "sca/io/queries.hpp"
 #include "sca/io/tags.hpp"
@@ -22,21 +25,62 @@ io::ItemOptions item_options(const ItemFiles& files, const Input& file, int thre
           .threads = threads,
           .feature_columns = files.feature_columns,
           .separator = file.separator,
-          .messages = messages_for(file.name)};
+          .messages = messages_for(file.name),
+          .kinds = files.kinds};
+}
+
+/// Each entry is COLUMN=KIND, and commas may part several.
+void add_kinds(const std::string& list, io::KindList& kinds) {
+  std::string column;
+  for (const auto part : std::views::split(list, ',')) {
+    column.append(column.empty() ? "" : ",").append_range(part);
+    const std::size_t sign = column.rfind('=');
+    if (sign == column.npos) continue;
+    const auto* const kind = std::ranges::find(field_kind_names, column.substr(sign + 1));
+    if (kind == std::end(field_kind_names)) break;
+    kinds.emplace_back(column.substr(0, sign), static_cast<FieldKind>(kind - field_kind_names));
+    column.clear();
+  }
+  if (column.empty()) return;
+  throw CLI::ValidationError("--kind",
+                             "expected COLUMN=KIND, with a kind of number, flag, category, date, "
+                             "text, tags or vector, but found \"" +
+                                 column + '"');
+}
+
+/// The other files that have a row for each of a table's.
+void add_beside(io::ItemTable& table, const std::string& ids,
+                const std::vector<std::string>& vectors) {
+  if (!ids.empty()) io::read_ids(ids, table);
+  for (const std::string& given : vectors) {
+    const std::size_t sign = given.find('=');
+    io::add_vectors(table, sign == given.npos ? "vectors" : given.substr(0, sign),
+                    given.substr(sign + 1));
+  }
 }
 
 io::LabelOptions label_options(const Input& file, const std::string& column) {
   return {column, file.header, file.separator, messages_for(file.name)};
 }
 
-io::ItemTable read_for(const ModelFile& saved, const ItemFiles& files, const Input& file,
-                       const std::string& ids, int threads) {
+io::ItemTable read_for(const ModelFile& saved, const ItemFiles& files, bool queries, int threads) {
+  const Input& file = queries ? files.queries : files.items;
   io::ItemOptions options = item_options(files, file, threads);
   options.features = saved.notes.features;
   // Otherwise a forgotten --id-column would turn numeric ids into row numbers.
   if (options.id_column.empty()) options.id_column = saved.notes.id_column;
-  io::ItemTable table = io::read_queries(file.path, saved.shape.features, options);
-  if (!ids.empty()) io::read_ids(ids, table);
+  const Encoder encoder = saved.model.encoder();
+  const Schema* const schema = encoder.schema();
+  io::ItemTable table = schema ? io::read_queries(file.path, *schema, options)
+                               : io::read_queries(file.path, saved.shape.features, options);
+  add_beside(table, queries ? files.query_ids : files.ids,
+             queries ? files.query_vectors : files.vectors);
+  if (!schema) return table;
+  for (const Field& field : schema->fields) {
+    require(std::ranges::contains(table.features, field.name), "the model has the vectors \"",
+            field.name, "\", so give ", queries ? "--query-vectors " : "--vectors ", field.name,
+            "=FILE");
+  }
   return table;
 }
 
@@ -75,6 +119,20 @@ void ItemFiles::declare(const Command& command) {
   };
   list("--ignore-column", ignored_columns, "Are no features");
   list("--feature-column", feature_columns, "Are features, though they look like ids or times");
+  const auto set_kinds = [this](const std::vector<std::string>& lists) {
+    for (const std::string& given : lists) add_kinds(given, kinds);
+  };
+  command
+      ->add_option_function<std::vector<std::string>>(
+          "--kind", set_kinds,
+          "Reads a column as number, flag, category, date, text or tags, or a range such as "
+          "e0..e383 as a vector")
+      ->type_name("COLUMN=KIND")
+      ->group(Command::reading);
+  command
+      .repeated("--vectors", vectors, "[NAME=]FILE",
+                "An array with a row for each item, as one more field")
+      ->group(Command::reading);
   command.text("--ids", ids, "FILE", "One id a line, for items with no id column")
       ->group(Command::reading)
       ->excludes("--id-column");
@@ -93,12 +151,35 @@ CLI::Option* ItemFiles::declare_queries(const Command& command, const std::strin
   command.text("--query-ids", query_ids, "FILE", "As --ids, for the queries")
       ->group(Command::reading)
       ->needs(option);
+  command
+      .repeated("--query-vectors", query_vectors, "[NAME=]FILE", "As --vectors, for the queries")
+      ->group(Command::reading)
+      ->needs(option);
   return option;
+}
+
+void ItemFiles::declare_second_table(const Command& command) {
+  declare_queries(command, "A second table with the same columns, which pairs join to the items")
+      ->needs("--items");
+  joins = true;
 }
 
 void ItemFiles::declare_feature_names(const Command& command) {
   command.text("--feature-names", feature_names, "FILE", "One name a line, for the features")
       ->group(Command::reading);
+}
+
+io::ItemTable ItemFiles::read_items(int threads) const {
+  io::ItemTable table = io::read_items(items.path, item_options(*this, items, threads));
+  add_beside(table, ids, vectors);
+  if (!queries) return table;
+  io::ItemOptions options = item_options(*this, queries, threads);
+  options.features = table.features;
+  if (options.id_column.empty() && table.id_column != io::ids_from_file)
+    options.id_column = table.id_column;
+  io::ItemTable second = io::read_items(queries.path, options);
+  add_beside(second, query_ids, query_vectors);
+  return io::join(std::move(table), std::move(second));
 }
 
 io::ItemTable ItemFiles::read_items(const ModelFile& saved, int threads) const {
@@ -107,20 +188,21 @@ io::ItemTable ItemFiles::read_items(const ModelFile& saved, int threads) const {
             "the model was fitted on features, so give --items");
     return io::featureless_items(saved.notes.features, "the model");
   }
-  io::ItemTable table = read_for(saved, *this, items, ids, threads);
+  io::ItemTable table = read_for(saved, *this, false, threads);
   require(saved.notes.id_column != io::ids_from_file || !table.ids.empty() || !count_from.empty(),
           "the model was fitted with --ids; give that again, or --count-from 0 for row numbers");
   const auto check = [&](const std::string& column, const std::vector<std::string>& values) {
     require(column.empty() || !values.empty(), table.source, ": there is no column \"", column,
-            "\" beside the model's ", saved.shape.features, " features");
+            "\" beside the model's ", table.cols(), " features");
   };
   check(id_column, table.ids);
   check(item_options(*this, items, threads).label_column, table.labels);
+  if (joins && queries) return io::join(std::move(table), read_queries(saved, threads));
   return table;
 }
 
 io::ItemTable ItemFiles::read_queries(const ModelFile& saved, int threads) const {
-  return read_for(saved, *this, queries, query_ids, threads);
+  return read_for(saved, *this, true, threads);
 }
 
 std::vector<std::string> ItemFiles::read_feature_names(
@@ -139,7 +221,8 @@ Labels ItemFiles::read_labels(const io::ItemTable& table) const {
 
 void EvidenceFiles::declare(const Command& command, bool labels_beside) {
   ItemFiles::declare(command);
-  std::vector<CLI::Option*> kinds = {
+  declare_second_table(command);
+  std::vector<CLI::Option*> sorts = {
       command.input("pairs", pairs, "Rows of first, second, label[, weight]"),
       command.input("links", links, "Rows of first, second: the similar pairs"),
       command.input("triplets", triplets, "Rows of anchor, closer, farther[, votes[, against]]"),
@@ -147,10 +230,10 @@ void EvidenceFiles::declare(const Command& command, bool labels_beside) {
       command.input("quadruplets", quadruplets, "Rows of a closer pair, a farther pair[, votes]"),
       command.input("tags", tags, "Any number of tags an item, as in a|b", false)};
   declare_labels(command);
-  if (!labels_beside) kinds.push_back(command->get_option("--labels"));
-  for (std::size_t k = 0; k < kinds.size(); ++k) {
-    kinds[k]->option_text("FILE");  // The help would list all that each excludes.
-    for (std::size_t other = 0; other < k; ++other) kinds[k]->excludes(kinds[other]);
+  if (!labels_beside) sorts.push_back(command->get_option("--labels"));
+  for (std::size_t k = 0; k < sorts.size(); ++k) {
+    sorts[k]->option_text("FILE");  // The help would list all that each excludes.
+    for (std::size_t other = 0; other < k; ++other) sorts[k]->excludes(sorts[other]);
   }
   command->add_option("--scale", scale, "The pairs are rated, from least to most alike")
       ->type_size(2)
@@ -188,8 +271,7 @@ GivenEvidence EvidenceFiles::read_evidence(const io::ItemTable& table) const {
 
 TrainingInputs EvidenceFiles::read_training(int threads) const {
   if (items) {
-    io::ItemTable table = io::read_items(items.path, item_options(*this, items, threads));
-    if (!ids.empty()) io::read_ids(ids, table);
+    io::ItemTable table = read_items(threads);
     GivenEvidence evidence = read_evidence(table);
     std::optional<Pairs> held_out = read_validation(*this, table);
     return {std::move(table), std::move(evidence), std::move(held_out)};
@@ -208,8 +290,6 @@ std::vector<Edge> read_edges(const Input& file, const io::ItemTable& items) {
   return io::read_edges(file.path, items, file.options());
 }
 
-ItemView view_of(const io::ItemTable& items) {
-  return std::visit([](const auto& values) { return ItemView(values); }, items.values);
-}
+ItemView view_of(const io::ItemTable& items) { return items.view(); }
 
 }  // namespace sca::cli

@@ -20,12 +20,18 @@ namespace sca::cli {
 struct ItemFiles {
   Input items, queries, labels, tags;
   std::string id_column, label_column, tag_column, ids, query_ids, feature_names, count_from;
-  std::vector<std::string> ignored_columns, feature_columns;
+  std::vector<std::string> ignored_columns, feature_columns, vectors, query_vectors;
+  io::KindList kinds;
+  bool joins = false;  ///< Whether the queries are a second table of items.
 
   void declare(const Command& command);
   void declare_labels(const Command& command);
   CLI::Option* declare_queries(const Command& command, const std::string& help);
+  void declare_second_table(const Command& command);
   void declare_feature_names(const Command& command);
+
+  /// For a new model.
+  io::ItemTable read_items(int threads) const;
 
   /// These have the model's features, in its order. Without --items, the items are those of a
   /// model that was fitted without.
@@ -72,10 +78,9 @@ struct EvidenceFiles : ItemFiles {
   const Input* judgements() const;
 
   std::vector<std::string> paths() const {
-    return {items.path,      judgements() ? judgements()->path : "",
-            labels.path,     tags.path,
-            validation.path, ids,
-            feature_names};
+    return {items.path,  queries.path, judgements() ? judgements()->path : "",
+            labels.path, tags.path,    validation.path,
+            ids,         query_ids,    feature_names};
   }
 };
 

@@ -15,6 +15,7 @@ struct PredictCommand : CommonOptions {
 
   void declare(const Command& command) {
     files.declare(command);
+    files.declare_second_table(command);
     command.input("pairs", pairs, "Rows of first, second")->required();
     command.number("--threshold", threshold, "P",
                    "Similar above this (default: the best F1 in fitting)");

@@ -21,9 +21,10 @@ TEST_CASE("The option that a refusal prints settles it") {
   project.write("three.csv", "p,q,r,label\n4,9,2,1\n7,3,8,0\n");
   CHECK(has(follows_advice("predict --items items.csv --pairs three.csv", "--pairs-columns").out,
             "\n4,9,"));
-  project.write("mixed.csv", "x,colour,y,z,size\n0,red,1,2,big\n1,red,0,2,\n5,blue,3,1,big\n");
+  project.write("mixed.csv", "x,colour,y,z,size\n0,red,1,2,big\n1,red,0,two,\n5,blue,3,1,big\n");
   project.write("two.csv", "0,1,yes\n0,2,no\n");
-  follows_advice("fit --holdout none --items mixed.csv --pairs two.csv", "--ignore-column");
+  for (const char* flag : {"--ignore-column", "--kind"})
+    follows_advice("fit --holdout none --items mixed.csv --pairs two.csv", flag);
   project.write("wide.csv", "1,7,3,2\n2,8,4,9\n2,7,1,4\n");
   follows_advice("factorize --holdout none --rank 1 --method als --relation a:b=wide.csv",
                  "--relation-columns");

@@ -96,7 +96,8 @@ TEST_CASE("A fit that fails says what to do, and leaves the model file alone") {
   project.check_refused(fit + "items.csv --links pairs.csv", "pairs.csv, line 2, column 3");
   project.check_refused(fit + "items.csv --pairs links.csv", "--links");
   project.check_misuse(fit + "items.csv --pairs pairs.csv --labels labels.txt", "excludes");
-  project.check_refused(fit + "named.csv --pairs pairs.csv", "--ignore-column");
+  project.check_refused(fit + "named.csv --pairs pairs.csv --kind class=number",
+                        "line 2, column 5");
   project.check_refused(fit + "counting.csv --pairs pairs.csv", "--items-header");
   project.check_refused(fit + "counting.csv --pairs pairs.csv --items-header no", "from 0 to 2");
   project.check_misuse(fit + "items.csv --pairs pairs.csv --components 0", "from 1 up");
@@ -145,7 +146,7 @@ TEST_CASE("Help shows an example for each command") {
   const Project project;
   const std::string overview = project.attempt("--help").out;
   for (const std::string name :
-       {"fit", "predict", "classify", "neighbors", "evaluate", "explain", "report"}) {
+       {"fit", "predict", "classify", "neighbors", "match", "evaluate", "explain", "report"}) {
     CHECK(has(overview, "  sca " + name + " --"));
     CHECK(has(project.attempt(name + " --help").out, "  sca " + name + " --"));
   }
