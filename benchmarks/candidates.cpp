@@ -11,6 +11,8 @@
 #include "sca/io/pairs.hpp"
 #include "sca/io/queries.hpp"
 #include "sca/match.hpp"
+#include "sca/match/finders.hpp"
+#include "sca/match/matcher.hpp"
 
 int main(int count, char** words) {
   using namespace sca::detail::matching;

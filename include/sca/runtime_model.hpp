@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <concepts>
 #include <numeric>
 #include <utility>
 #include <variant>
@@ -51,80 +49,37 @@ class RuntimeModel {
     Index components() const { return std::ssize(reliabilities); }
   };
 
-  Shape shape() const {
-    return visit<Shape>([]<class MetricType>(const SCAModel<MetricType>& model) {
-      Shape result{.features = model.features(),
-                   .gated = model.gated(),
-                   .single_precision = std::same_as<typename MetricType::Scalar, float>,
-                   .encoder = model.encoder().kind(),
-                   .threshold = model.threshold()};
-      for (const auto& component : model.components()) {
-        const Index rank = MetricType::has_rank ? component.metric().factor().rows() : 0;
-        result.rank = std::max(result.rank, rank);
-        result.reliabilities.push_back(component.reliability());
-      }
-      return result;
-    });
-  }
+  Shape shape() const;
 
   template <PairList List>
   Eigen::VectorXd log_odds(const ItemView& items, const List& pairs) const {
-    const Edges edges = edges_of(pairs);
-    return visit<Eigen::VectorXd>([&](const auto& model) -> Eigen::VectorXd {
-      return model.log_odds(items, edges, threads_).template cast<double>();
-    });
+    return log_odds(items, edges_of(pairs));
   }
+  Eigen::VectorXd log_odds(const ItemView& items, const Edges& edges) const;
 
   template <PairList List>
   Eigen::MatrixXd signatures(const ItemView& items, const List& pairs) const {
-    const Edges edges = edges_of(pairs);
-    return visit<Eigen::MatrixXd>(
-        [&](const auto& model) { return sca::signatures(model, items, edges, threads_); });
+    return signatures(items, edges_of(pairs));
   }
+  Eigen::MatrixXd signatures(const ItemView& items, const Edges& edges) const;
 
-  Eigen::VectorXd component_shares(const ItemView& items, const Pairs& pairs) const {
-    return visit<Eigen::VectorXd>(
-        [&](const auto& model) { return sca::component_shares(model, items, pairs, threads_); });
-  }
+  Eigen::VectorXd component_shares(const ItemView& items, const Pairs& pairs) const;
 
   std::vector<std::vector<FeatureImportance>> top_features(const ItemView& items,
-                                                           Index count) const {
-    return visit<std::vector<std::vector<FeatureImportance>>>(
-        [&](const auto& model) { return sca::top_features(model, items, count); });
-  }
+                                                           Index count) const;
 
   /// One component's M among some of the features.
-  Eigen::MatrixXd matrix(Index component, const std::vector<Index>& features) const {
-    return visit<Eigen::MatrixXd>([&]<class MetricType>(const SCAModel<MetricType>& model) {
-      const auto& part = model.component(component);
-      const auto& factor = part.metric().factor();
-      Eigen::MatrixXd result = Eigen::MatrixXd::Zero(std::ssize(features), std::ssize(features));
-      for (Index i = 0; i < result.rows(); ++i) {
-        for (Index j = 0; MetricType::has_rank && j < result.cols(); ++j) {
-          result(i, j) = factor.col(features[i]).dot(factor.col(features[j]));
-        }
-        result(i, i) = part.weight_of(features[i]);
-      }
-      return result;
-    });
-  }
+  Eigen::MatrixXd matrix(Index component, const std::vector<Index>& features) const;
 
   RuntimeClassifier classifier(const ItemView& items, const Labels& labels,
-                               std::optional<int> matches = {}) const {
-    return visit<RuntimeClassifier>([&](const auto& model) {
-      return RuntimeClassifier(Classifier(model, items, labels, matches, threads_));
-    });
-  }
+                               std::optional<int> matches = {}) const;
 
   std::vector<Prediction> classify(const ItemView& items, const Labels& labels,
                                    const ItemView& queries) const {
     return classifier(items, labels).predict(queries);
   }
 
-  RuntimeIndex search_index(const ItemView& items) const {
-    return visit<RuntimeIndex>(
-        [&](const auto& model) { return RuntimeIndex(SearchIndex(model, items, threads_)); });
-  }
+  RuntimeIndex search_index(const ItemView& items) const;
 
   Hits search(const ItemView& items, const ItemView& queries, const SearchOptions& options) const {
     return search_index(items).search(queries, options);
@@ -137,31 +92,14 @@ class RuntimeModel {
     return search_index(items).neighbors(rows, options);
   }
 
-  RowMatrix<double> transform(const ItemView& items, Index component) const {
-    return visit<RowMatrix<double>>(
-        [&](const auto& model) { return sca::transform(model, items, component, threads_); });
-  }
+  RowMatrix<double> transform(const ItemView& items, Index component) const;
 
   /// The map that transform() applies to encoded items, for each component.
-  std::vector<detail::Embedding> embeddings() const {
-    return visit<std::vector<detail::Embedding>>([](const auto& model) {
-      std::vector<detail::Embedding> result;
-      for (const auto& part : model.components()) result.push_back(detail::embedding_of(part));
-      return result;
-    });
-  }
+  std::vector<detail::Embedding> embeddings() const;
 
-  Retrieval measure_retrieval(const ItemView& items, const Labels& labels) const {
-    return visit<Retrieval>([&](const auto& model) {
-      return sca::measure_retrieval(model, items, labels, usual_queries, threads_);
-    });
-  }
+  Retrieval measure_retrieval(const ItemView& items, const Labels& labels) const;
 
-  RuntimeModel plain_model(const ItemView& items) const {
-    return RuntimeModel(
-        visit<AnyModel>([&](const auto& model) { return sca::plain_model(model, items); }),
-        threads_);
-  }
+  RuntimeModel plain_model(const ItemView& items) const;
 
  private:
   template <class Result>
@@ -183,3 +121,7 @@ class RuntimeModel {
 };
 
 }  // namespace sca
+
+#ifndef SCA_PRECOMPILED
+#include "sca/runtime/members.hpp"
+#endif

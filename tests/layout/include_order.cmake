@@ -3,8 +3,10 @@ cmake_minimum_required(VERSION 4.4)
 
 # Each may include itself and those before it.
 set(layers support data table evaluation similarity training model.hpp fit.hpp any_model.hpp tasks
-  runtime_model.hpp index hnsw.hpp match match.hpp evaluate.hpp sca.hpp mpi.hpp relational
+  runtime_model.hpp runtime index hnsw.hpp match.hpp match evaluate.hpp sca.hpp mpi.hpp relational
   relational.hpp io)
+set(definitions "model.hpp fit.hpp" "runtime_model.hpp runtime/members.hpp"
+  "match.hpp match/steps.hpp")
 list(FIND layers training first_with_optimiser)
 
 function(find_layer header result)
@@ -26,8 +28,8 @@ foreach(header IN LISTS headers)
   foreach(line IN LISTS lines)
     if(line MATCHES "[<\"]sca/([^>\"]+)")
       find_layer(${CMAKE_MATCH_1} included)
-      # Unless it is precompiled, the model ends by including its own definitions.
-      if(included GREATER layer AND NOT "${header} ${CMAKE_MATCH_1}" STREQUAL "model.hpp fit.hpp")
+      # Unless it is precompiled, a header may end by including its own definitions.
+      if(included GREATER layer AND NOT "${header} ${CMAKE_MATCH_1}" IN_LIST definitions)
         message(SEND_ERROR "${header} includes a later layer: ${line}")
       elseif(header MATCHES "^relational" AND NOT line MATCHES "sca/(support|data|evaluation|relational)/")
         message(SEND_ERROR "${header} makes factorization depend on SCA: ${line}")

@@ -1,4 +1,6 @@
 #include "sca/match.hpp"
+#include "sca/match/finders.hpp"
+#include "sca/match/matcher.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -37,9 +37,19 @@ struct NamedIndex {
                                 : "the index's items have ids, so new ones need them too");
     std::vector<Index> replaced = find(new_ids);
     std::erase(replaced, absent);
-    index.add(items);
-    ids.insert(ids.end(), new_ids.begin(), new_ids.end());
-    index.remove(replaced);
+    const Index had = index.next_number();
+    const auto name_them = [&] {
+      if (index.next_number() == had) return;
+      ids.insert(ids.end(), new_ids.begin(), new_ids.end());
+      index.remove(replaced);
+    };
+    try {
+      index.add(items);
+    } catch (...) {
+      name_them();  // An interruption may come after the items are in.
+      throw;
+    }
+    name_them();
   }
 
   void remove(const std::vector<std::string>& old_ids) {
