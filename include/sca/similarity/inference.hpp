@@ -24,7 +24,7 @@ namespace detail {
 
 template <class Scalar>
 Lanes<Scalar> gate_opening(const Lanes<Scalar>& logit) {
-  const Lanes<Scalar> open = ((-logit).min(Scalar(80)).exp() + Scalar(1)).inverse();
+  const Lanes<Scalar> open = (quick_exp<Scalar>((-logit).min(Scalar(80))) + Scalar(1)).inverse();
   return open * Scalar(1 - probability_floor) + Scalar(probability_floor);
 }
 
@@ -79,30 +79,35 @@ class Inference {
       shift = nearest.max(Scalar(0));
     }
 
-    // P1 is summed from positive terms, as 1 - P0 would cancel. P0 is kept as a product, and only
-    // every fifth factor costs a logarithm: five floors multiplied still fit a float.
-    similar = Values::Constant(tiny);
-    total_fires_ = similar;
-    Values none_yet = Values::Ones();
-    Values product = Values::Ones();
-    raw_log_odds = -shift;
+    // In a loop of their own, the components' exponentials overlap in the processor. Rounding of a
+    // huge distance must not carry it out of the tail.
     for (Index k = 0; k < size_; ++k) {
       Component& c = components_[k];
-      // Rounding of a huge distance must not carry it out of the tail.
       c.local = c.similarity((c.distance - shift).max(before_tail(k, c.distance)));
+    }
+
+    // P1 is summed from positive terms, as 1 - P0 would cancel. P0 is kept as a product, and only
+    // every fifth factor costs a logarithm: five floors multiplied still fit a float.
+    Values any = Values::Constant(tiny);
+    Values none_yet = Values::Ones();
+    Values product = Values::Ones();
+    Values logs = shift;
+    for (Index k = 0, factors = 0; k < size_; ++k, ++factors) {
+      Component& c = components_[k];
       const Values open = c.gates * c.reliability;
       c.fires = open * c.local.probability;
       c.silent = (Scalar(1) - c.gates) * c.reliability + c.failure + open * c.local.complement;
-      similar += c.fires * none_yet;
-      total_fires_ += c.fires;
+      any += c.fires * none_yet;
       none_yet *= c.silent;
-      if (k > 0 && k % 5 == 0) {
-        raw_log_odds -= product.log();
+      if (factors == 5) {
+        logs += quick_log<Scalar>(product);
         product.setOnes();
+        factors = 0;
       }
       product *= c.silent;
     }
-    raw_log_odds += (similar / product).log();
+    similar = any;
+    raw_log_odds = quick_log<Scalar>(any / product) - logs;
   }
 
   /// Orders pairs as their log-odds do. A lack of `presence` draws them down towards no match.
@@ -128,7 +133,11 @@ class Inference {
   Values probability(Index k) const { return components_[k].local.probability * (-shift).exp(); }
 
   /// A component's part in the similarity: the chance that it fires, over the sum of those chances.
-  Values share(Index k) const { return components_[k].fires / total_fires_; }
+  Values share(Index k) const {
+    Values total = Values::Constant(tiny);
+    for (Index other = 0; other < size_; ++other) total += components_[other].fires;
+    return components_[k].fires / total;
+  }
 
   /// P(s_k = 1 | dissimilar) and P(s_k = 1 | similar): the paper's equation 7.
   Values posterior_if_dissimilar(Index k) const {
@@ -160,7 +169,6 @@ class Inference {
   }
 
   std::array<Component, max_components> components_;
-  Values total_fires_;
   Index size_ = 0;
   Scalar slope_;
   Scalar offset_;

@@ -4,7 +4,7 @@
 #include <concepts>
 #include <limits>
 
-#include "sca/support/lanes.hpp"
+#include "sca/support/exponentials.hpp"
 
 namespace sca {
 
@@ -40,7 +40,7 @@ class LogisticSimilarity {
   Scalar tail() const { return tail_; }
 
   LocalValue<Scalar> operator()(const Lanes<Scalar>& distance) const {
-    const Lanes<Scalar> decay = (-distance).exp();
+    const Lanes<Scalar> decay = detail::quick_exp<Scalar>(-distance);
     const Lanes<Scalar> near = decay * odds_;
     const Lanes<Scalar> far = (near + Scalar(1)).inverse();
     const Lanes<Scalar> probability = decay * (odds_ + 1) * far;

@@ -1,7 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <functional>
+#include <limits>
+#include <utility>
 #include <vector>
 
 #include "sca/data/lists.hpp"
@@ -74,12 +78,41 @@ struct Miner {
   }
 
  private:
+  /// Keepers for the best friends and rivals that turn nearly everything away from the start. The
+  /// pool is dealt into hands, and the k-th best of their best is no better than the k-th best.
+  std::pair<Smallest<float>, Smallest<float>> bounded_keepers(int own,
+                                                              const std::vector<int>& kinds,
+                                                              std::span<const float> scores) const {
+    constexpr int hands = 48;
+    constexpr float none = std::numeric_limits<float>::infinity();
+    std::array<float, hands> friends;
+    std::array<float, hands> rivals;
+    friends.fill(none);
+    rivals.fill(none);
+    for (std::size_t begin = 0; begin + hands <= scores.size(); begin += hands) {
+      for (int hand = 0; hand < hands; ++hand) {
+        const float key = -scores[begin + hand];
+        const bool is_friend = kinds[begin + hand] == own;
+        const float as_friend = is_friend ? key : none;
+        const float as_rival = is_friend ? none : key;
+        friends[hand] = as_friend < friends[hand] ? as_friend : friends[hand];
+        rivals[hand] = as_rival < rivals[hand] ? as_rival : rivals[hand];
+      }
+    }
+    // One more than `count` stay in, as the anchor may be among them.
+    const auto keeper = [](std::array<float, hands>& bests, int count) {
+      if (count >= hands) return Smallest<float>(count);
+      std::ranges::nth_element(bests, bests.begin() + count);
+      return Smallest<float>(count, std::nextafter(bests[count], none));
+    };
+    return {keeper(friends, neighbors.similar), keeper(rivals, neighbors.dissimilar)};
+  }
+
   std::vector<Pair> list_of(Index anchor, const Rows& pool, const std::vector<int>& kinds,
                             std::span<const float> scores) const {
     const int own = classes[anchor];
     const Index size = std::ssize(pool);
-    Smallest<float> friends(neighbors.similar);
-    Smallest<float> rivals(neighbors.dissimilar);
+    auto [friends, rivals] = bounded_keepers(own, kinds, scores);
     Index others = 0;
     for (Index begin = 0; begin < size; begin += lane_count) {
       // Nearly every run of items is turned away whole, by a loop that has no branches.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sca/similarity/scorer.hpp"
+#include "sca/support/product.hpp"
 
 // Scores a few items against many, which is how neighbours are found.
 namespace sca::detail {
@@ -27,8 +28,8 @@ Scan scan_by(const Scorer<MetricType, Local>& scorer, const ItemView& anchors) {
     std::iota(rows.begin(), rows.end(), first);
     scorer.scan(queries, rows, 0, scorer.size(),
                 [&](const auto& block, Index query, Index begin, Index count) {
-                  const auto log_odds = block.log_odds();
-                  std::copy_n(log_odds.data(), count, &scores(query, begin));
+                  const Lanes<float> narrow = block.log_odds().template cast<float>();
+                  copy_lanes(narrow.data(), 1, count, &scores(query, begin));
                 });
   };
 }
@@ -75,11 +76,15 @@ Scan distance_scan(const ItemView& anchors, const ItemView& pool, const Coordina
     if (rank > 0) add_product(factor.data(), rank, 1, factor.cols(), rank, images[0], pulled[0]);
     Strips<Scalar> products;
     seconds.project(pulled, products, 1);
-    for (Index lane = 0; lane < scores.rows(); ++lane) {
-      const Scalar* product = products[0]->data() + lane;
-      for (Index row = 0; row < seconds.rows(); ++row) {
-        scores(lane, row) = 2 * product[row * lane_count] - squares[row];
-      }
+    const Index count = seconds.rows();
+    for (Index begin = 0; begin < count; begin += lane_count) {
+      const auto of_row = [&](int i) -> Lanes<Scalar> {
+        const Index row = std::min(begin + i, count - 1);
+        return 2 * products[0][row] - squares[row];
+      };
+      transpose<Scalar>(of_row, [&](int lane, const Lanes<Scalar>& values) {
+        if (lane < scores.rows()) copy_lanes(values.data(), 1, count - begin, &scores(lane, begin));
+      });
     }
   };
 }

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "sca/support/logistic.hpp"
 #include "sca/support/smallest.hpp"
 #include "sca/training/scan.hpp"
 
@@ -26,21 +26,26 @@ class ClassVote {
     result.reserve(best_.size());
     for (Smallest<double>& best : best_) {
       const auto all = std::span(best.sorted());
-      const auto some = all.first(std::min<std::size_t>(matches, all.size()));
-      result.push_back(log_sum(some, -1) - (some.empty() ? 0 : log_sum(some, 1)));
+      result.push_back(mean_log_odds(all.first(std::min<std::size_t>(matches, all.size()))));
     }
     return result;
   }
 
  private:
-  /// The logarithm of the sum of sigmoid(sign * value).
-  static double log_sum(std::span<const std::pair<double, std::int32_t>> values, double sign) {
-    double sum = -std::numeric_limits<double>::infinity();
-    for (const auto& value : values) {
-      const double term = -softplus(-sign * value.first);
-      sum = std::max(sum, term) + softplus(-std::abs(sum - term));
+  /// The log-odds of the mean probability. The keys are minus the log-odds, least first.
+  static double mean_log_odds(std::span<const std::pair<double, std::int32_t>> keys) {
+    constexpr double tail = 40;  // Past it, a probability or its complement equals the odds.
+    if (keys.empty()) return -std::numeric_limits<double>::infinity();
+    const double shift =
+        std::max(keys.front().first - tail, 0.0) + std::min(keys.back().first + tail, 0.0);
+    double similar = 0;
+    double dissimilar = 0;
+    for (const auto& [key, item] : keys) {
+      const double odds_against = std::exp(std::min(key - shift, 2 * tail));
+      similar += 1 / (1 + odds_against);
+      dissimilar += odds_against / (1 + odds_against);
     }
-    return sum;
+    return std::log(similar / dissimilar) - shift;
   }
 
   std::vector<Smallest<double>> best_;

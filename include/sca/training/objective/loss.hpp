@@ -7,6 +7,7 @@
 #include <utility>
 #include <variant>
 
+#include "sca/support/exponentials.hpp"
 #include "sca/training/objective/likelihood.hpp"
 #include "sca/training/objective/pair_set.hpp"
 
@@ -43,10 +44,11 @@ inline constexpr double gross_error = 16;
 template <class Scalar>
 SCA_KERNEL LossValue<Scalar> robust_softplus(const Lanes<Scalar>& error) {
   const auto gross = static_cast<Scalar>(gross_error);
-  const Lanes<Scalar> odds = error.min(gross).exp();
+  const Lanes<Scalar> odds = quick_exp<Scalar>(error.min(gross));
   const Lanes<Scalar> within = gross / error.max(gross);
   const Lanes<Scalar> wrong = odds / (odds + Scalar(1));
-  return {(odds + Scalar(1)).log() + (Scalar(1) - within) * wrong * gross, wrong * within.square()};
+  return {quick_log<Scalar>(odds + Scalar(1)) + (Scalar(1) - within) * wrong * gross,
+          wrong * within.square()};
 }
 
 /// The negative log-likelihood of labelled pairs. A graded pair is two of them.
@@ -92,7 +94,7 @@ SCA_KERNEL ListValues<Scalar> rank_lists(const Lists& lists, const Vector<Scalar
   });
   Vector<Scalar> shares(errors.size());
   for (Index at = 0; at < errors.size(); at += lane_count) {
-    lanes(shares, at) = lanes(errors, at).min(Scalar(0)).exp();
+    lanes(shares, at) = quick_exp<Scalar>(lanes(errors, at).min(Scalar(0)));
   }
   for_each_list([&](Index begin, Index end) {
     Scalar total = std::numeric_limits<Scalar>::min();
