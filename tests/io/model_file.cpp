@@ -79,6 +79,27 @@ TEMPLATE_TEST_CASE("A saved model comes back bit for bit", "", FullMetric<float>
   }
 }
 
+TEST_CASE("A model's file grows with the columns in use") {
+  Eigen::MatrixXd factor = Eigen::MatrixXd::Zero(2, 100000);
+  factor.col(7) << 1.5, -2;
+  factor(1, 99999) = 3;
+  const Eigen::VectorXd weights = factor.row(1).array() + 4;
+  std::string text = io::detail::model_text(
+      FullDouble::from_parameters(NoisyOr<FullMetric<double>>(
+          {Component(FullMetric<double>(factor, factor.row(0)), 0, 1, Gate{weights})}, {},
+          Encoder(Encoder::Kind::tfidf, weights))),
+      {});
+  CHECK(text.size() < 2000);
+  const auto back = std::get<FullDouble>(parsed(text).model);
+  CHECK((back.component(0).metric().factor() == factor));
+  CHECK(back.component(0).metric().scales()[7] == 1.5);
+  CHECK((back.encoder().weights() == weights));
+  CHECK_ERROR(parsed(std::string(text).replace(text.find("100000"), 6, "2000000000")),
+              "past the limit");
+  CHECK_ERROR(parsed(text.replace(text.find("99999"), 5, "100000")),
+              "below the number of features");
+}
+
 TEST_CASE("A version 1 file keeps its meaning") {
   const auto [model, notes] = io::load_model<FullDouble>(io_test::fixture("model_v1.json"));
   // Worked out from the formulas, apart from the library.

@@ -18,18 +18,27 @@ namespace sca::io::detail {
 
 inline constexpr std::string_view model_format = "sca-model";
 
+/// A short file can stand for very many numbers, so they are counted before any is made. Each
+/// component has a row more than its factor.
+inline void check_model_size(Index rows, Index features) {
+  constexpr Index most_numbers = Index{1} << 28U;
+  require(std::max<Index>(rows, 1) <= most_numbers / features, "the model has ", rows, " rows of ",
+          features, " features, past the limit of 2^28 numbers");
+}
+
 template <class MetricType>
 std::string write_component(const Component<MetricType>& component) {
   const auto& gate = component.gate();
   const MetricType& metric = component.metric();
   std::string scales = "null";
   if constexpr (ScaledMetric<MetricType>) {
-    if (metric.scales().size() > 0) scales = json_numbers(metric.scales().template cast<double>());
+    if (metric.scales().size() > 0)
+      scales = write_by_feature(metric.scales().template cast<double>());
   }
   return json_object({{"bias", json_value(component.bias())},
                       {"reliability", json_value(component.reliability())},
                       {"gate", gate ? json_object({{"offset", json_value(gate->offset)},
-                                                   {"weights", json_numbers(gate->weights)}})
+                                                   {"weights", write_by_feature(gate->weights)}})
                                     : "null"},
                       {"view_weights", json_value(component.view_weights())},
                       {"scales", scales},
@@ -52,14 +61,14 @@ Component<MetricType> read_component(const Field& field, Index features, int ver
     if (const auto scales = version > 1 ? field.nullable("scales") : std::nullopt) {
       scales->expect(ScaledMetric<MetricType>, "null in a diagonal metric");
       if constexpr (ScaledMetric<MetricType>) {
-        return MetricType(std::move(factor), narrow(*scales, scales->numbers(features)));
+        return MetricType(std::move(factor), narrow(*scales, read_by_feature(*scales, features)));
       }
     }
     return MetricType(std::move(factor));
   };
   std::optional<Gate> gate;
   if (const auto found = field.nullable("gate")) {
-    gate = Gate{found->at("weights").numbers(features), found->at("offset").number()};
+    gate = Gate{read_by_feature(found->at("weights"), features), found->at("offset").number()};
   }
   std::vector<double> view_weights;
   if (const auto found = field.find("view_weights")) view_weights = read_list(*found);
@@ -70,6 +79,9 @@ Component<MetricType> read_component(const Field& field, Index features, int ver
 
 template <class MetricType>
 std::string write_model(const SCAModel<MetricType>& model, const ModelNotes& notes) {
+  Index rows = 0;
+  for (const auto& component : model.components()) rows += component.metric().factor().rows() + 1;
+  check_model_size(rows, model.features());
   const std::size_t kind = kind_of<SCAModel<MetricType>>();
   Members members{
       {"format", json_text(model_format)},
@@ -94,6 +106,9 @@ AnyModel read_model(const Field& root, Index features) {
   const int version = root.at("version").count();
   std::vector<Component<MetricType>> components;
   const Field list = root.at("components");
+  Index rows = 0;
+  for (Index k = 0; k < list.size(); ++k) rows += list[k].at("factor").size() + 1;
+  check_model_size(rows, features);
   components.reserve(list.size());
   for (Index k = 0; k < list.size(); ++k) {
     components.push_back(read_component<MetricType>(list[k], features, version));

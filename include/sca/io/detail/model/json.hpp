@@ -54,6 +54,8 @@ class Field {
     return Field((*value_)[position], path_ + "[" + std::to_string(position) + "]");
   }
 
+  bool is_object() const { return value_->is_object(); }
+
   bool flag() const {
     expect(value_->is_boolean(), "true or false");
     return value_->get<bool>();

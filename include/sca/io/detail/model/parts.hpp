@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sca/data/encoder.hpp"
+#include "sca/data/spreads.hpp"
 #include "sca/io/detail/model/schema.hpp"
 #include "sca/io/model_notes.hpp"
 
@@ -119,6 +120,43 @@ inline ModelNotes read_notes(const Field& root, Index features) {
   return notes;
 }
 
+/// A number for each feature. Where most are equal, as with hashed columns, only the rest are
+/// listed.
+inline std::string write_by_feature(const Eigen::VectorXd& values) {
+  constexpr Index few_features = 256;
+  constexpr Index one_in = 4;
+  const double usual = sca::detail::median({values.begin(), values.end()});
+  std::vector<Index> columns;
+  std::vector<double> others;
+  for (Index column = 0; column < values.size(); ++column) {
+    if (values[column] == usual) continue;
+    columns.push_back(column);
+    others.push_back(values[column]);
+  }
+  if (values.size() <= few_features || one_in * std::ssize(columns) > values.size()) {
+    return json_numbers(values);
+  }
+  return json_object({{"usual", json_value(usual)},
+                      {"columns", json_value(columns)},
+                      {"values", json_value(others)}});
+}
+
+inline Eigen::VectorXd read_by_feature(const Field& field, Index features) {
+  if (!field.is_object()) return field.numbers(features);
+  const Field list = field.at("columns");
+  const Eigen::VectorXd columns = list.numbers(list.size());
+  const Eigen::VectorXd others = field.at("values").numbers(list.size());
+  Eigen::VectorXd values = Eigen::VectorXd::Constant(features, field.at("usual").number());
+  for (Index i = 0; i < columns.size(); ++i) {
+    list.expect(columns[i] >= (i > 0 ? columns[i - 1] + 1 : 0) &&
+                    columns[i] < static_cast<double>(features) &&
+                    columns[i] == std::trunc(columns[i]),
+                "rising whole numbers, each below the number of features");
+    values[static_cast<Index>(columns[i])] = others[i];
+  }
+  return values;
+}
+
 inline std::string write_encoder(const Encoder& encoder) {
   if (!encoder) return "null";
   if (encoder.schema()) {
@@ -126,7 +164,7 @@ inline std::string write_encoder(const Encoder& encoder) {
   }
   return json_object({{"kind", json_text(encoder_names[static_cast<int>(encoder.kind())])},
                       {"whole_row", json_value(encoder.whole_row())},
-                      {"weights", json_numbers(encoder.weights())}});
+                      {"weights", write_by_feature(encoder.weights())}});
 }
 
 inline Encoder read_encoder(const Field& root, Index features, int version) {
@@ -136,20 +174,23 @@ inline Encoder read_encoder(const Field& root, Index features, int version) {
   const auto kind = static_cast<Encoder::Kind>(field->at("kind").choice(encoder_names));
   if (kind == Encoder::Kind::none) return {};
   if (kind == Encoder::Kind::table) return Encoder(read_schema(field->at("schema")));
-  return {kind, field->at("weights").numbers(features), field->at("whole_row").number()};
+  return {kind, read_by_feature(field->at("weights"), features), field->at("whole_row").number()};
 }
 
-/// Every row's length is checked first, so the file's own size bounds the allocation.
+/// The length of every row that is a list is checked first, so the file's size bounds those.
 inline Eigen::MatrixXd read_factor(const Field& field, Index features) {
-  for (Index row = 0; row < field.size(); ++row) field[row].expect_size(features);
+  for (Index row = 0; row < field.size(); ++row) {
+    if (!field[row].is_object()) field[row].expect_size(features);
+  }
   Eigen::MatrixXd factor(field.size(), features);
-  for (Index row = 0; row < factor.rows(); ++row) factor.row(row) = field[row].numbers(features);
+  for (Index row = 0; row < factor.rows(); ++row)
+    factor.row(row) = read_by_feature(field[row], features);
   return factor;
 }
 
 inline std::string write_factor(const Eigen::MatrixXd& factor) {
   std::vector<std::string> rows(factor.rows());
-  for (Index row = 0; row < factor.rows(); ++row) rows[row] = json_numbers(factor.row(row));
+  for (Index row = 0; row < factor.rows(); ++row) rows[row] = write_by_feature(factor.row(row));
   return json_list(rows);
 }
 
