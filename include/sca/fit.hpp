@@ -22,7 +22,7 @@ FitReport SCAModel<MetricType, Local>::learn(const ItemView& items, Evidence evi
   require(MetricType::has_rank || options_.rank.value_or(1) == 1, "a diagonal metric has no rank");
   const bool warm = options.warm_start;
   const ModelOptions wanted = warm ? chosen_ : options_;
-  const KernelsOf<MetricType, Local> kernels(options.threads);
+  const KernelsOf<MetricType, Local> kernels(options.threads, options.team);
   const auto finish = [&](const Problem& problem, Choice& choice) {
     drop_features(choice.trial.restraints.penalties, choice.trial.parameters);
     const double threshold = calibrate(problem, choice);

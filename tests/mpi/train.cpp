@@ -5,6 +5,7 @@
 #include "catch.hpp"
 #include "random_inputs.hpp"
 #include "sca/mpi.hpp"
+#include "sca/tasks/labels.hpp"
 #include "similarity/models.hpp"
 
 namespace {
@@ -59,8 +60,8 @@ TEST_CASE_METHOD(Spread, "two ranks sum to the loss and gradient of one process"
     return pairs.weight(true) + pairs.weight(false);
   };
   const auto own = kernels.likelihood(space, share());
-  sca::mpi::detail::Team team(MPI_COMM_WORLD);
-  sca::mpi::detail::SharedLoss shared(own.get(), weight(share()) / weight(all), team);
+  sca::mpi::detail::Ranks team(MPI_COMM_WORLD);
+  SharedLoss shared(own.get(), weight(share()) / weight(all), team);
   Parameters gradient = parameters;
   CHECK(inputs::gap(shared(parameters, gradient), expected_loss) < 1e-12);
   CHECK(inputs::largest_gap(flatten(gradient, Moving::everything),
@@ -73,6 +74,36 @@ TEST_CASE_METHOD(Spread, "two ranks train as one process does, even if one has n
   const sca::Index cut = GENERATE(0, 200);
   sca::mpi::train(model, items, share(cut), MPI_COMM_WORLD, {.max_iterations = 8});
   CHECK(inputs::largest_gap(scores(), alone.log_odds(items, all, 1)) < 1e-8);
+}
+
+TEST_CASE_METHOD(Spread, "two ranks make the whole default fit as one process does") {
+  items = random.normal(400, 4);
+  std::vector<int> classes;
+  for (const auto& item : items.rowwise()) classes.push_back(item[0] > 0);
+  sca::Pairs pairs;
+  for (int i = 0; i < 6000; ++i) {
+    const sca::Index u = random.below(400);
+    const sca::Index v = (u + 1 + random.below(399)) % 400;
+    pairs.add(u, v, std::abs(items(u, 0) - items(v, 0)) < 0.5);
+  }
+  const auto check = [&](const auto& source) {
+    // Long runs of L-BFGS would magnify the rounding of the sums.
+    const sca::FitOptions options{.threads = 1, .max_iterations = 8};
+    Model alone;
+    Model together;
+    const sca::FitReport expected = alone.fit(items, source, options);
+    const sca::FitReport found = sca::mpi::fit(together, items, source, MPI_COMM_WORLD, options);
+    CHECK(expected.rung > sca::Rung::plain);
+    CHECK(found.rung == expected.rung);
+    CHECK(found.evaluations == expected.evaluations);
+    CHECK(inputs::largest_gap(together.log_odds(items, pairs, 1), alone.log_odds(items, pairs, 1)) <
+          1e-4);
+  };
+  check(pairs);
+  check(sca::Labels(classes));
+
+  pairs.add(rank, 7, true);
+  CHECK_ERROR(sca::mpi::fit(model, items, pairs, MPI_COMM_WORLD), "the same");
 }
 
 TEST_CASE_METHOD(Spread, "an error on one rank ends both, and changes no model") {

@@ -9,6 +9,7 @@
 #include "sca/similarity/inference.hpp"
 #include "sca/support/parallel.hpp"
 #include "sca/support/progress.hpp"
+#include "sca/support/team.hpp"
 
 namespace sca {
 
@@ -63,6 +64,7 @@ struct FitOptions {
   int max_iterations = 200;           ///< Of each run of L-BFGS, or rounds of the paper's EM.
   bool warm_start = false;            ///< Go on from the fitted model, keeping its shape.
   ProgressCallback progress{};
+  Team* team = nullptr;  ///< The processes that share the fit. mpi::fit sets it.
 };
 
 namespace detail {

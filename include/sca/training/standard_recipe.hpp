@@ -39,6 +39,9 @@ inline void refit(const Problem& problem, FoldTrainer& train, Trial& trial,
   constexpr double far_more = 2;
   constexpr int fewest = 2;
   constexpr int most = 18;
+  // Lists from many items have little more to teach than a sample's, and each pass is costly.
+  constexpr double large_growth = 5;
+  constexpr int costly_passes = 12;
   constexpr int until_settled = 100;
   if (!train.validates() || !problem.task.refits || problem.monitor.cancelled()) return;
   problem.monitor.begin("all the evidence", 1);
@@ -47,7 +50,8 @@ inline void refit(const Problem& problem, FoldTrainer& train, Trial& trial,
   // With far more pairs than it was chosen on, a model needs less ridge and has more to learn.
   const double growth = static_cast<double>(train.pairs()) / before;
   const bool sampled = growth > far_more && !problem.task.from_labels;
-  if (sampled && !problem.model.ridge) trial.restraints.penalties.ridge /= growth / far_more;
+  if (growth > far_more && !problem.model.ridge)
+    trial.restraints.penalties.ridge /= growth / far_more;
   const bool again = restart && trial.rung > Rung::weights && can_restart(trial) &&
                      !problem.task.from_labels && trial.gap > wide_gap * trial.score.loss &&
                      trial.iterations <= at_once;
@@ -55,6 +59,8 @@ inline void refit(const Problem& problem, FoldTrainer& train, Trial& trial,
   const int share = std::clamp(static_cast<int>(further * trial.iterations), fewest, most);
   int iterations = sampled || problem.task.from_labels ? 2 * share : share;
   if (sampled && trial.iterations > at_once) iterations = until_settled;
+  if (growth > large_growth && problem.task.from_labels)
+    iterations = std::min(iterations, costly_passes);
   if (again) iterations = trial.iterations;
   if (iterations > 0) train.settle(whole, iterations);
   if (again && problem.monitor.cancelled()) return;
@@ -66,7 +72,7 @@ inline void refit(const Problem& problem, FoldTrainer& train, Trial& trial,
 inline Choice resume(const Problem& problem, Parameters parameters) {
   FoldTrainer train(problem, first_fold(problem.task), parameters);
   Penalties penalties = penalties_of(problem.model);
-  penalties.ridge = problem.model.ridge.value_or(usual_ridge(problem, train.pairs()));
+  penalties.ridge = problem.model.ridge.value_or(usual_ridge(problem, train));
   const Restraints restraints = restraints_for(penalties, parameters);
   Choice choice{train({std::move(parameters), restraints})};
   if (train.validates()) {

@@ -18,11 +18,11 @@ class ClassTask final : public Task {
   ClassTask(const ItemView& all_items, ClassEvidence evidence, const FitOptions& options)
       : classes_(std::move(evidence.classes)),
         count_(std::ranges::max(classes_) + 1),
-        neighbors_(evidence.neighbors.value_or(list_neighbors)),
         weights_(classes_.size()),
         folds_(classes_.size()),
         seed_(options.seed),
-        threads_(options.threads) {
+        threads_(options.threads),
+        team_(options.team) {
     // Copies of a row in one class are one row with a weight, or each would be its own best friend.
     const Rows firsts = first_copies(all_items);
     std::map<std::pair<Index, int>, Index> kept;
@@ -39,7 +39,9 @@ class ClassTask final : public Task {
 
     from_labels = true;
     items = std::ssize(rows_);
+    neighbors_ = evidence.neighbors.value_or(items < few_items ? long_lists : short_lists);
     classes = count_;
+    most_anchors = anchors_to_choose_by(items, all_items.cols());
     rarest = 2 * items;  // An item's lists say about as much as two labelled pairs.
     base_rate = options.base_rate.value_or(share_of_friends(sizes));
     const bool identities = count_ >= many_classes && items <= small_class * count_;
@@ -61,8 +63,14 @@ class ClassTask final : public Task {
 
   Judgements training(std::optional<Fold> without, const Scoring& model) const override {
     Lists lists;
+    const Index wanted = without ? most_anchors : items;
     for (const Rows& pool : make_pools(without ? part(*without, false) : rows_, classes_)) {
-      add_lists({with_friends(pool, pool), pool}, model, lists);
+      Rows anchors = with_friends(pool, pool);
+      if (std::ssize(anchors) > wanted - lists.size()) {
+        Random(seed_).shuffle(anchors);
+        anchors.resize(wanted - lists.size());
+      }
+      add_lists({std::move(anchors), pool}, model, lists);
     }
     return lists;
   }
@@ -117,8 +125,10 @@ class ClassTask final : public Task {
   }
 
  private:
-  /// A list has these nearest neighbours, and a few rivals that stand for all the others.
-  static constexpr Neighbors list_neighbors{10, 16};
+  /// A list has these nearest neighbours, and a few rivals that stand for all the others. Where
+  /// items are many, short lists teach as much in half the time.
+  static constexpr Neighbors long_lists{10, 16};
+  static constexpr Neighbors short_lists{5, 8};
   static constexpr int random_rivals = 4;
 
   /// So many classes of so few items are identities, and new ones will come.
@@ -206,10 +216,26 @@ class ClassTask final : public Task {
     return test_among(part(fold, true), first_pool(part(fold, false)));
   }
 
+  /// So many lists are enough to choose a model by, and the chosen one then trains on them all.
+  static Index anchors_to_choose_by(Index count, Index features) {
+    constexpr Index fewest = 2000;
+    constexpr Index for_each_feature = 40;
+    constexpr Index least_part = 12;
+    return std::max({fewest, for_each_feature * features, count / least_part});
+  }
+
   void add_lists(const Test& test, const Scoring& model, Lists& lists) const {
     if (test.queries.empty()) return;
-    Miner{classes_, weights_, neighbors_, random_rivals, threads_}.add_lists(
-        test.queries, test.pool, model.order(test.queries, test.pool), lists);
+    Rows anchors;
+    for (Index at = 0; at < std::ssize(test.queries); ++at) {
+      if (!team_ || team_->owns(at, std::ssize(test.queries))) anchors.push_back(test.queries[at]);
+    }
+    Lists own;
+    if (!anchors.empty()) {
+      Miner{classes_, weights_, neighbors_, random_rivals, threads_}.add_lists(
+          anchors, test.pool, model.order(anchors, test.pool), team_ ? own : lists);
+    }
+    if (team_) join_lists(*team_, own, lists);
   }
 
   std::vector<int> classes_;
@@ -220,6 +246,7 @@ class ClassTask final : public Task {
   std::vector<Fold> folds_;
   std::uint64_t seed_;
   int threads_;
+  Team* team_;
 };
 
 }  // namespace sca::detail

@@ -79,6 +79,7 @@ class Task {
   Index items = 0;                  ///< The distinct items that the evidence is about.
   Index rarest = 0;                 ///< The judgements of the kind of which there are fewest.
   Index classes = 0;
+  Index most_anchors = 0;    ///< From labels, the items whose lists a fold trains on.
   bool featureless = false;  ///< Whether no two items share a feature.
   bool from_labels = false;  ///< Its judgements are then mined by the model that is given.
   bool refits = true;        ///< Whether what is held out may be trained on in the end.

@@ -11,6 +11,7 @@
 #include "sca/similarity/full_metric.hpp"
 #include "sca/similarity/noisy_or.hpp"
 #include "sca/training/objective/kernel_likelihood.hpp"
+#include "sca/training/objective/shared_likelihood.hpp"
 #include "sca/training/options.hpp"
 #include "sca/training/scan.hpp"
 
@@ -80,19 +81,26 @@ class KernelsOf final : public Kernels {
   using Model = NoisyOr<MetricType, Local>;
   using Scalar = typename MetricType::Scalar;
 
-  explicit KernelsOf(int threads)
+  explicit KernelsOf(int threads, Team* team = nullptr)
       : Kernels({.has_rank = MetricType::has_rank,
                  .has_weights = !MetricType::has_rank || ScaledMetric<MetricType>,
                  .quadratic = std::same_as<MetricType, FullMetric<Scalar>> ||
                               std::same_as<MetricType, DiagonalMetric<Scalar>>,
                  .largest = std::numeric_limits<Scalar>::max()}),
-        threads_(threads) {}
+        threads_(threads),
+        team_(team) {}
 
   SCA_ONCE std::unique_ptr<Likelihood> likelihood(const Space& space,
                                                   const Judgements& judgements) const override {
     check_rows(pairs_of(judgements), space.items.rows());
-    return std::make_unique<KernelLikelihood<MetricType, Local>>(space.items, space.coordinates,
-                                                                 judgements, threads_);
+    const auto make = [this, &space](const Judgements& some) -> std::unique_ptr<Likelihood> {
+      return std::make_unique<KernelLikelihood<MetricType, Local>>(space.items, space.coordinates,
+                                                                   some, threads_);
+    };
+    if (!team_ || pairs_of(judgements).size() < team_->size() * SharedLikelihood::least_pairs) {
+      return make(judgements);
+    }
+    return std::make_unique<SharedLikelihood>(judgements, make, *team_);
   }
 
   SCA_ONCE Scan scan(const Space& space, const Parameters& parameters, const Rows& anchors,
@@ -127,6 +135,7 @@ class KernelsOf final : public Kernels {
 
  private:
   int threads_;
+  Team* team_;
 };
 
 }  // namespace sca::detail

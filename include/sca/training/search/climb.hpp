@@ -68,7 +68,6 @@ class Climb {
   static constexpr Index dense_components = 10;
   static constexpr Index weighing_components = lane_count;
   static constexpr Index enough_spare = 8;
-  static constexpr Index gated_components_a_class = 2;
   static constexpr Index fewest_gated_components = 4;
   static constexpr Index leading_features = 8;
 
@@ -142,8 +141,7 @@ class Climb {
       return offer(race(rungs_.gated_start(leader_)));
     }
     const Task& task = problem_.task;
-    const Index for_classes = std::clamp<Index>(gated_components_a_class * task.classes,
-                                                fewest_gated_components, lane_count);
+    const Index for_classes = std::clamp<Index>(task.classes, fewest_gated_components, lane_count);
     const Index count = asked_.components.value_or(
         affordable(task.from_labels ? for_classes : std::max(leading, dense_components)));
     offer(pruned(tuned(count, rungs_.usual_rank(count), true)));

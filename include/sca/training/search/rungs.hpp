@@ -14,17 +14,20 @@ namespace sca::detail {
 
 /// About how many independent judgements some training `pairs` hold. Mined pairs follow from the
 /// items, so it is the items that limit what can be learned from them.
-inline double judgements(const Problem& problem, Index pairs) {
-  return static_cast<double>(problem.task.from_labels ? problem.task.items : pairs);
+inline double judgements(const Problem& problem, const FoldTrainer& train) {
+  const Task& task = problem.task;
+  if (!task.from_labels) return static_cast<double>(train.pairs());
+  return static_cast<double>(train.validates() ? std::min(task.items, task.most_anchors)
+                                               : task.items);
 }
 
 /// The ridge to begin with.
-inline double usual_ridge(const Problem& problem, Index pairs) {
+inline double usual_ridge(const Problem& problem, const FoldTrainer& train) {
   constexpr double prior_for_pairs = 0.3;
   constexpr double prior_for_items = 10;
   constexpr double strongest = 0.01;
   const double prior = problem.task.from_labels ? prior_for_items : prior_for_pairs;
-  return std::clamp(prior / judgements(problem, pairs), weakest_ridge, strongest);
+  return std::clamp(prior / judgements(problem, train), weakest_ridge, strongest);
 }
 
 /// Tells the monitor, and returns whether to go on.
@@ -69,8 +72,8 @@ class Rungs {
   Trial plain;
   Trial weights;
 
-  double usual_ridge() const { return detail::usual_ridge(problem_, train.pairs()); }
-  double judgements() const { return detail::judgements(problem_, train.pairs()); }
+  double usual_ridge() const { return detail::usual_ridge(problem_, train); }
+  double judgements() const { return detail::judgements(problem_, train); }
 
   /// A rank at which each component can cover twice its share of the features, in whole lanes. One
   /// alone has them all, if they are few enough.
@@ -84,10 +87,17 @@ class Rungs {
     return std::min({padded(wanted), std::max<Index>(affordable_rows() / components, 2), features});
   }
 
-  /// The rows of factors that a model may have in all. L-BFGS holds some thirty copies of each.
+  /// The rows of factors that a model may have in all. L-BFGS holds some thirty copies of each
+  /// parameter, which a few wide items could never inform.
   Index affordable_rows() const {
-    constexpr Index parameter_budget = Index{1} << 23U;
-    return std::max<Index>(parameter_budget / problem_.space.items.cols(), 1);
+    constexpr Index most = Index{1} << 23U;
+    constexpr Index always_affordable = Index{1} << 18U;
+    constexpr Index for_each_pair_of_items = 8;
+    const Index items = std::min(problem_.task.items, most);
+    const Index informed = std::max(for_each_pair_of_items * items * items, always_affordable);
+    return std::max<Index>(std::min(most / problem_.space.items.cols(),
+                                    informed / std::max<Index>(problem_.features(), 1)),
+                           1);
   }
 
   /// An untrained model. All start from the same random numbers, so that they differ less by
