@@ -3,6 +3,7 @@ project(sca VERSION 0.2.0 DESCRIPTION "Similarity Component Analysis" LANGUAGES 
 
 option(SCA_OPENMP "Use OpenMP when the compiler has it" ON)
 option(SCA_IO "Define sca::io, the file formats" ${PROJECT_IS_TOP_LEVEL})
+option(SCA_HNSW "Define sca::hnsw, for approximate search" ${PROJECT_IS_TOP_LEVEL})
 include(CMakeDependentOption)
 cmake_dependent_option(SCA_TABLE "Define sca::table, for text, categories and empty cells"
   ${PROJECT_IS_TOP_LEVEL} "NOT SCA_IO" ON)

@@ -2,7 +2,7 @@
 
 set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/sca")
 
-foreach(component core table io rdf)
+foreach(component core hnsw table io rdf)
   install(TARGETS sca_${component} EXPORT sca-${component}-targets FILE_SET HEADERS)
   install(EXPORT sca-${component}-targets NAMESPACE sca:: DESTINATION "${package_dir}")
 endforeach()

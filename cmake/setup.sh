@@ -5,7 +5,7 @@
 {
   core_packages=(ninja-build:ninja libeigen3-dev liblbfgspp-dev)
   program_packages=(zlib1g-dev libzip-dev nlohmann-json3-dev libcli11-dev
-    libutf8proc-dev libserd-dev tao-pegtl-dev)
+    libutf8proc-dev libhnswlib-dev libserd-dev tao-pegtl-dev)
   test_packages=(catch2 git:git)
 }
 

@@ -38,10 +38,18 @@ function(sca_find_c_library name header library)
   endif()
 endfunction()
 
-# Looks for the libraries of `component`, which is table, io or rdf. Sets `libraries` to their
+# Looks for the libraries of `component`, which is hnsw, table, io or rdf. Sets `libraries` to their
 # targets, and `problem` to a list of those that are missing, if any is.
 function(sca_find_libraries component libraries problem)
-  if(component STREQUAL "table")
+  if(component STREQUAL "hnsw")
+    find_path(SCA_HNSWLIB_INCLUDE_DIR hnswlib/hnswlib.h)
+    if(SCA_HNSWLIB_INCLUDE_DIR AND NOT TARGET sca::hnswlib)
+      add_library(sca::hnswlib INTERFACE IMPORTED)
+      target_include_directories(sca::hnswlib INTERFACE "${SCA_HNSWLIB_INCLUDE_DIR}")
+    endif()
+    set(targets sca::hnswlib)
+    set(names "hnswlib (libhnswlib-dev)")
+  elseif(component STREQUAL "table")
     sca_find_c_library(utf8proc utf8proc.h utf8proc)
     set(targets sca::utf8proc)
     set(names "utf8proc (libutf8proc-dev)")

@@ -14,11 +14,15 @@ namespace sca {
 /// come, and keep their numbers. Any number of threads may search at once, while none changes it.
 class ItemIndex {
  public:
-  /// Search is exact, unless `graphs` such as sca::hnsw are given. Those name a few candidates,
-  /// which the model then scores. The index tests itself against exact search, and takes as many
-  /// candidates as it needs to find 99% of the ten best matches.
-  explicit ItemIndex(RuntimeModel model, GraphMaker graphs = nullptr)
-      : items_(std::move(model)), make_graph_(graphs) {}
+  /// Search is exact, unless a `maker` of graphs, such as sca::hnsw, is given. Those name a few
+  /// candidates, which the model then scores. The index tests itself against exact search, and
+  /// takes as many candidates as it needs to find 99% of the ten best matches.
+  explicit ItemIndex(RuntimeModel model, GraphMaker maker = nullptr)
+      : items_(std::move(model)), make_graph_(maker) {
+    detail::require(items_.model().encoder().schema() == nullptr,
+                    "an index that is kept or approximate holds only numbers, but this model takes "
+                    "a table with text, categories or empty cells: search the items themselves");
+  }
 
   const RuntimeModel& model() const { return items_.model(); }
   bool approximate() const { return make_graph_ != nullptr; }
@@ -79,7 +83,7 @@ class ItemIndex {
     };
     const Index count =
         shortlist_.breadth() * std::max(std::min(options.top, size_), tested_top) / tested_top;
-    if (graphs() == 0 || options.component || count * graphs() > affordable_candidates()) {
+    if (graphs() == 0 || options.component || count * graphs() > 2 * affordable_candidates()) {
       return items_.search(queries, nullptr, options, left_out);
     }
     SearchHits hits = search_in(shortlist_, count, queries, options, left_out);
@@ -133,11 +137,11 @@ class ItemIndex {
 
  private:
   /// The index's test of itself. It asks for more than is promised, as the probes are a sample.
-  static constexpr Index probe_count = 200;
+  static constexpr Index most_probes = 500;
   static constexpr Index probes_for_layout = 32;
   static constexpr Index tested_top = 10;
-  static constexpr Index least_breadth = 16;
-  static constexpr double tested_recall = 0.996;
+  static constexpr Index least_breadth = 13;
+  static constexpr double tested_recall = 0.995;
 
   /// A candidate from a graph costs about as much as scoring this many items in a row.
   static constexpr Index items_a_candidate = 50;
@@ -185,6 +189,7 @@ class ItemIndex {
     if (!make_graph_ || affordable_candidates() < 2 * tested_top) return;
     std::vector<Index> order = numbers();
     Random(0).shuffle(order);
+    const Index probe_count = std::min(most_probes, size_ / 5);
     const std::vector<Index> probes(order.begin(), order.begin() + probe_count);
     std::vector<Index> place(next_number(), -1);
     for (Index at = 0; at < size_; ++at) place[order[at]] = at;
@@ -209,7 +214,7 @@ class ItemIndex {
       const SearchHits found =
           search_in(shortlist, count, queries, {.top = tested_top}, not_in_graph);
       if (recall(found, truth) < tested_recall) continue;
-      shortlist.set_breadth(count);
+      shortlist.set_breadth(count + count / 4);  // For the items that may yet come.
       shortlist.add(encoded(probes), probes);
       shortlist_ = std::move(shortlist);
       return;

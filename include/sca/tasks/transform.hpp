@@ -61,6 +61,8 @@ Embedding embedding_of(const Component<MetricType, Local>& component) {
 template <class MetricType, class Local>
 RowMatrix<double> transform(const NoisyOr<MetricType, Local>& model, const ItemView& items,
                             Index component, int threads = 0) {
+  detail::require(model.component(component).view_weights().empty(),
+                  "this model compares the fields of a table directly, so it has no vectors");
   const ItemView encoded = model.encoder()(items);
   detail::check_width(encoded, model.features());
   return detail::embedding_of(model.component(component))(encoded, threads);

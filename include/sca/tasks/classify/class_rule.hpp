@@ -115,7 +115,7 @@ class ClassRule {
   Opinions opinions_of(std::span<const float> log_odds, std::optional<Index> left_out,
                        const std::optional<LocalRegression>& queries, Index query) const {
     std::vector best(count_, Smallest<float>(matches_.back()));
-    Smallest<float> nearest(LocalRegression::neighbors);
+    Smallest<float> nearest(LocalRegression::neighbors(std::ssize(log_odds)));
     for (Index row = 0; row < std::ssize(log_odds); ++row) {
       if (row == left_out) continue;
       best[classes_[row]].offer(-log_odds[row], row);
@@ -138,6 +138,11 @@ class ClassRule {
     Rows near;
     for (const auto& [key, row] : nearest.sorted()) near.push_back(row);
     if (!local_ || !queries || near.empty()) return result;
+    const auto differ = [&](Index a, Index b) { return classes_[a] != classes_[b]; };
+    if (std::ranges::adjacent_find(near, differ) == near.end()) {
+      result(classes_[near[0]], votes) = 1;
+      return result;
+    }
     const Eigen::VectorXf weights = local_->weights(*queries, query, near);
     for (Index i = 0; i < weights.size(); ++i) result(classes_[near[i]], votes) += weights[i];
     return result;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Cholesky>
+#include <algorithm>
 #include <vector>
 
 #include "sca/similarity/diagonal_kernel.hpp"
@@ -13,8 +14,9 @@ namespace sca::detail {
 /// in plain distance, which makes it a second opinion beside the model's.
 class LocalRegression {
  public:
-  /// More neighbours gain little, and the cost is their cube.
-  static constexpr Index neighbors = 96;
+  /// The neighbours to take among so many items. More gain a little, and the cost is their cube,
+  /// so they are as many as cost less than finding them.
+  static Index neighbors(Index items) { return std::clamp<Index>(items / 256, 96, 192); }
 
   explicit LocalRegression(const Items<float>& items) {
     kernel_.prepare(items, Matrix<float>::Ones(1, items.cols()), 1, 1);

@@ -101,7 +101,9 @@ class SoftmaxRegression {
   }
 
   /// The floor keeps denormals out of the products.
-  static Lanes<float> chances(const Lanes<float>& logits) { return logits.max(-40.0F).exp(); }
+  static Lanes<float> chances(const Lanes<float>& logits) {
+    return quick_exp<float>(logits.max(-40.0F));
+  }
 
   /// Goes on from the present weights. Rows of class -1 are left out.
   SCA_ONCE void train(const Items<float>& items, const std::vector<int>& classes, double ridge) {
