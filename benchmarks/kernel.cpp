@@ -47,16 +47,20 @@ SCA_FLATTEN double seconds_for_visits(const std::vector<sca::Edge>& edges, Index
   });
 }
 
-}  // namespace
+/// Inference alone, on distances that are already in the first cache.
+double seconds_for_inference(const sca::Parameters& parameters, Index pairs) {
+  sca::detail::Inference<float, sca::LogisticSimilarity<float>> block({});
+  parameters.configure(block);
+  for (Index k = 0; k < block.size(); ++k) block[k].distance.setLinSpaced(0.1F, 6);
+  return median_seconds([&] {
+    for (Index at = 0; at < pairs; at += sca::lane_count) block.run();
+  });
+}
 
-int main() {
-  constexpr Index items = 4200;
-  constexpr Index features = 100;
-  constexpr Index components = 10;
-  constexpr Index rank = 32;
+void measure(Index items, Index features, Index components, Index rank, Index count) {
   sca::Random random(2027);
   const Eigen::MatrixXd values = random.normal(items, features);
-  const std::vector<sca::Edge> edges = sca::detail::sample_edges(items, 300000, {}, random);
+  const std::vector<sca::Edge> edges = sca::detail::sample_edges(items, count, {}, random);
   sca::Pairs pairs;
   for (const sca::Edge& edge : edges) pairs.add(edge.first, edge.second, random.uniform() < 0.2);
 
@@ -70,9 +74,26 @@ int main() {
   const double time = median_seconds([&] { likelihood(parameters, gradient); });
 
   const double gigaflops = peak_gigaflops();
-  const double products = 4.0 * items * features * components * rank / gigaflops / 1e9;
-  const double visits = seconds_for_visits(edges, items) * components * rank / sca::lane_count;
-  std::cout << "evaluation " << 1000 * time << " ms\nthe two products at the peak of " << gigaflops
-            << " GFLOP/s " << 1000 * products << " ms\nthe visits to the cache " << 1000 * visits
-            << " ms\nshare of the limit " << (products + visits) / time << '\n';
+  const auto at_peak = [&](Index operations) {
+    return static_cast<double>(operations) / gigaflops / 1e9;
+  };
+  const double products = at_peak(4 * items * features * components * rank);
+  const Index strips = components * sca::detail::divide_up(rank, sca::lane_count);
+  const double visits = seconds_for_visits(edges, items) * static_cast<double>(strips);
+  // Half of each Gram matrix on the way forward, and a whole product on the way back.
+  const double gram = at_peak(3 * items * items * components * rank);
+  std::cout << items << " items, " << count << " pairs: evaluation " << 1000 * time
+            << " ms\n  the two products at the peak of " << gigaflops << " GFLOP/s "
+            << 1000 * products << " ms\n  the visits to the cache " << 1000 * visits
+            << " ms\n  share of that limit " << (products + visits) / time << "\n  inference alone "
+            << 1000 * seconds_for_inference(parameters, count)
+            << " ms\n  Gram matrices at the peak, in place of the visits " << 1000 * gram
+            << " ms\n";
+}
+
+}  // namespace
+
+int main() {
+  measure(4200, 100, 10, 32, 300000);
+  measure(500, 30, 5, 30, 74850);  // The size of the paper's synthetic data.
 }

@@ -75,6 +75,36 @@ void full_batch(World& world, Index count) {
   show_accuracy(world, model, time);
 }
 
+/// The default, and then one run of training with nothing left to choose.
+void by_default(World& world, Index count) {
+  const sca::Pairs pairs = world.draw(count);
+  sca::SCAModel<Metric> model;
+  show_accuracy(world, model, seconds([&] { model.fit(world.items, pairs); }));
+  sca::SCAModel<Metric> once(model.chosen());
+  const double time =
+      seconds([&] { once.fit(world.items, pairs, {.holdout = sca::Holdout::none}); });
+  std::cout << "once, with " << *model.chosen().components << " components of rank "
+            << *model.chosen().rank << ": ";
+  show_accuracy(world, once, time);
+}
+
+/// Links join items that are near in their first three features, or in the next three.
+void links(World& world, Index count) {
+  constexpr float near = 0.3;
+  std::vector<sca::Edge> edges;
+  while (std::ssize(edges) < count) {
+    const Index u = world.random.below(world.items.rows());
+    const Index v = world.random.below(world.items.rows());
+    const auto gap = world.items.row(u) - world.items.row(v);
+    if (std::min(gap.head(3).squaredNorm(), gap.segment(3, 3).squaredNorm()) < near) {
+      edges.push_back(sca::detail::edge_of(u, v));
+    }
+  }
+  sca::SCAModel<Metric> model;
+  std::cout << seconds([&] { model.fit(world.items, sca::Links(edges)); }) << " s, "
+            << model.components().size() << " components\n";
+}
+
 /// Each pair is used once. The time leaves out drawing them.
 void stream(World& world, Index count) {
   constexpr Index first = 200000;
@@ -105,11 +135,13 @@ int main(int argc, char** argv) {
   const std::string name = argc == 4 ? argv[1] : "";
   const auto job = name == "evaluation" ? evaluation
                    : name == "fit"      ? full_batch
+                   : name == "default"  ? by_default
+                   : name == "links"    ? links
                    : name == "stream"   ? stream
                    : name == "labels"   ? labels
                                         : nullptr;
   if (!job) {
-    std::cerr << "usage: scale evaluation|fit|stream|labels ITEMS PAIRS\n";
+    std::cerr << "usage: scale evaluation|default|links|fit|stream|labels ITEMS PAIRS\n";
     return 2;
   }
   World world(std::stol(argv[2]));
