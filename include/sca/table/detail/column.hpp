@@ -47,7 +47,10 @@ struct Column {
   /// A category or a tag. Its punctuation counts, as in A+ and A-, but 2.0 is 2.
   std::string value(std::string_view text, Index row) const {
     if (is_gap(text)) return {};
-    if (const auto number = parse_number(text)) return number_text(*number);
+    constexpr double exact = 0x1p53;  // Past this, a double would make different codes equal.
+    if (const auto number = parse_number(text); number && std::abs(*number) < exact) {
+      return number_text(*number);
+    }
     std::string result = folded(text, row);
     std::ranges::replace_if(result, is_mark, ' ');
     if (text.ends_with('-')) result += '-';

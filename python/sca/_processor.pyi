@@ -1,0 +1,1 @@
+"""Importing this refuses a processor that is too old for the package."""
