@@ -1,13 +1,10 @@
 """The default on embeddings, triplets and ratings, beside what a user would do without it.
 
-Run: SCA_DATA_DIR=DATA python benchmarks/evidence.py PROGRAM [banking | materials | leuven]...
+Run: SCA_DATA_DIR=DATA python benchmarks/evidence.py [banking | materials | leuven]...
 """
 
-import csv
 import os
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,29 +14,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+import sca
+
 Array = NDArray[Any]
 Row = tuple[str, str, list[float]]  # The task, the method, and the figure on each seed.
 
 SEEDS = range(2027, 2032)
-DATA = Path(os.environ["SCA_DATA_DIR"]).resolve()
-PROGRAM = Path(sys.argv[1]).resolve()
-
-
-def sca(command: str, *options: object) -> list[dict[str, str]]:
-    """Run a command on one thread, and return the rows that it prints."""
-    line = [PROGRAM, command, "--model=model.json", "--threads=1", "--quiet", *options]
-    done = subprocess.run(list(map(str, line)), check=True, stdout=subprocess.PIPE, text=True)
-    return list(csv.DictReader(done.stdout.splitlines()))
-
-
-def evaluate(*options: object) -> dict[str, float]:
-    return {row["measure"]: float(row["value"]) for row in sca("evaluate", *options)}
-
-
-def labelled(name: str, items: Array, labels: Array) -> tuple[str, str]:
-    np.save(f"{name}.npy", items)
-    np.save(f"{name}_labels.npy", labels)
-    return f"--items={name}.npy", f"--labels={name}_labels.npy"
+DATA = Path(os.environ["SCA_DATA_DIR"])
 
 
 def banking() -> Iterator[Row]:
@@ -47,17 +28,14 @@ def banking() -> Iterator[Row]:
     items = np.load(DATA / "banking77/minilm.npy")
     labels = np.unique(table.intent, return_inverse=True)[1]
     known = (table.split == "train").to_numpy()
-    training = labelled("training", items[known], labels[known])
-    np.save("queries.npy", items[~known])
     accuracies, unseen = [], []
     for seed in SEEDS:
-        sca("fit", *training, f"--seed={seed}")
-        found = [int(row["label"]) for row in sca("classify", *training, "--queries=queries.npy")]
-        accuracies.append(100 * float(np.mean(found == labels[~known])))
+        classifier = sca.SCAClassifier(seed=seed, threads=1).fit(items[known], labels[known])
+        accuracies.append(100 * classifier.score(items[~known], labels[~known]))
         seen = np.random.default_rng(seed).permutation(77)[labels] < 39
-        half = labelled("half", items[known & seen], labels[known & seen])
-        sca("fit", *half, "--holdout=classes", f"--seed={seed}")
-        unseen.append(evaluate(*labelled("other", items[~known & ~seen], labels[~known & ~seen])))
+        model = sca.SCA(holdout="classes", seed=seed, threads=1)
+        model.fit(items[known & seen], labels[known & seen])
+        unseen.append(model.evaluate(items[~known & ~seen], labels[~known & ~seen]))
     nearest = labels[known][(items[~known] @ items[known].T).argmax(axis=1)]
     task = "Banking77, class accuracy in %"
     yield task, "Nearest by cosine", [100 * float(np.mean(nearest == labels[~known]))]
@@ -74,22 +52,15 @@ def materials() -> Iterator[Row]:
     test = pd.read_csv(DATA / "materials/test.csv").to_numpy()
     test = test[test[:, 3] != test[:, 4]]
     majority = test[:, 3] > test[:, 4]
-    votes = np.vstack(
-        [
-            np.repeat(training[:, rows], training[:, at], axis=0)
-            for rows, at in (([0, 1, 2], 3), ([0, 2, 1], 4))
-        ]
-    )
-    pd.DataFrame({"first": np.tile(test[:, 0], 2), "second": test[:, 1:3].T.ravel()}).to_csv(
-        "pairs.csv", index=False
-    )
+    counted = np.vstack([training[:, [0, 1, 2, 3]], training[:, [0, 2, 1, 4]]])
+    votes = np.repeat(counted[:, :3], counted[:, 3], axis=0)
+    items = sca.featureless(int(votes.max()) + 1)
+    pairs = np.column_stack([np.tile(test[:, 0], 2), test[:, 1:3].T.ravel()])
 
     def ours(seed: int) -> tuple[float, Array]:
         start = time.perf_counter()
-        sca("fit", "--triplets", DATA / "materials/train.csv", f"--seed={seed}")
-        seconds = time.perf_counter() - start
-        rows = sca("predict", "--pairs=pairs.csv", "--log-odds")
-        return seconds, np.reshape([float(row["log_odds"]) for row in rows], (2, -1))
+        model = sca.SCA(seed=seed, threads=1).fit(items, triplets=counted)
+        return time.perf_counter() - start, model.log_odds(items, pairs).reshape(2, -1)
 
     def peer(name: str, dimensions: int, seed: int) -> tuple[float, Array]:
         start = time.perf_counter()
@@ -110,34 +81,25 @@ def materials() -> Iterator[Row]:
 def leuven() -> Iterator[Row]:
     for domain in ("animal", "artifact"):
         ratings = pd.read_csv(DATA / f"leuven/{domain}_ratings.csv").iloc[:, :3]
-        common = (
-            "--items",
-            DATA / f"leuven/{domain}_features.csv",
-            "--id-column=1",
-            "--scale",
-            0,
-            1,
-        )
+        items = pd.read_csv(DATA / f"leuven/{domain}_features.csv", index_col=0)
         results = []
         for seed in SEEDS:
             training = ratings.sample(frac=0.8, random_state=seed)
-            training.to_csv("training.csv", index=False)
-            ratings.drop(training.index).to_csv("test.csv", index=False)
-            sca("fit", *common, "--pairs=training.csv", f"--seed={seed}")
-            results.append(evaluate(*common, "--pairs=test.csv"))
+            model = sca.SCA(seed=seed, threads=1).fit(items, ratings=training, scale=(0, 1))
+            results.append(
+                model.evaluate(items, ratings=ratings.drop(training.index), scale=(0, 1))
+            )
         for method, prefix in (("Plain distance", "plain_"), ("sca", "")):
             figures = [measures[prefix + "rank_correlation"] for measures in results]
             yield f"Leuven {domain}s, Spearman on held-out pairs", method, figures
 
 
 def main() -> None:
-    os.chdir((folder := tempfile.TemporaryDirectory()).name)
     print("| Task | Method | Mean |\n|---|---|---|")
     for run in (banking, materials, leuven):
-        if run.__name__ in (sys.argv[2:] or [run.__name__]):
+        if run.__name__ in (sys.argv[1:] or [run.__name__]):
             for task, method, figures in run():
                 print(f"| {task} | {method} | {np.mean(figures):.4g} |", flush=True)
-    folder.cleanup()
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <iostream>
 #include <span>
 #include <string>
 #include <vector>
@@ -54,8 +55,6 @@ int main(int count, char** words) try {
   } else if (table == "large") {
     print_large(std::stol(given[1]), std::stol(given[2]), named<Loss>(loss_names, given[3]),
                 named<Method>(method_names, given[4]));
-  } else if (table == "serve") {
-    serve();
   } else {
     std::cerr << "usage: relational cells SET | rescal SET [own|logistic] | ranks SET |\n"
                  "  load ENTITIES RANK | fold-in FILE |\n"

@@ -12,18 +12,17 @@ from .peers import compare, from_file
 from .problems import factorize, generated
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("program", help="the path of sca")
 parser.add_argument("table", choices=["cvxpy", "filmtrust", "large", "kinships"])
 given = parser.parse_args()
 data = Path(os.environ.get("SCA_DATA_DIR", "."))
 
 with threadpool_limits(1):
     if given.table == "cvxpy":
-        sys.exit(0 if check(given.program) else 1)
+        sys.exit(0 if check() else 1)
     elif given.table == "filmtrust":
-        compare(given.program, from_file(data / "filmtrust/ratings.txt", ("user", "film")))
+        compare(from_file(data / "filmtrust/ratings.txt", ("user", "film")))
     elif given.table == "large":
-        compare(given.program, generated({"a": 3000, "b": 2000}, ["a:b"], 10, 0.0625)[0])
+        compare(generated({"a": 3000, "b": 2000}, ["a:b"], 10, 0.0625)[0])
     else:
         links = from_file(data / "kinships/triples.tsv", ("head", "relation", "tail"))
-        print(factorize(given.program, [links], method="convex").report)
+        print(factorize([links], method="convex").report_)

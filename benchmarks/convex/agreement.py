@@ -7,7 +7,9 @@ from typing import Any
 import cvxpy
 import numpy as np
 
-from .problems import BIAS_RIDGE, Array, Fit, Relation, factorize, generated
+from sca import relational as rel
+
+from .problems import BIAS_RIDGE, Array, Relation, factorize, generated, scores_of
 
 cp: Any = cvxpy  # Its functions have no types.
 STARTS = [(0, 1), (1, 1), (2, 4), (3, 16), (4, 40)]  # A seed and a rank.
@@ -51,9 +53,9 @@ def problem(relations: list[Relation], ridge: float) -> Any:
     return cp.Problem(cp.Minimize(total))
 
 
-def objective(relations: list[Relation], ridge: float, fit: Fit) -> float:
-    """Of the saved model, with no help from the program."""
-    embeddings = [fit.embedding(kind, size) for kind, size in sizes_of(relations).items()]
+def objective(relations: list[Relation], ridge: float, fit: rel.Model) -> float:
+    """Of the parameters, with no help from the library."""
+    embeddings = [fit.embeddings(kind).astype(float) for kind in sizes_of(relations)]
     total = ridge / 2 * sum(np.sum(rows**2) for rows in embeddings)
     if len(relations[0].shape) > 2:
         x = np.einsum("ir,jr,kr->ijk", *embeddings).ravel()
@@ -61,8 +63,8 @@ def objective(relations: list[Relation], ridge: float, fit: Fit) -> float:
             [np.linalg.norm(x[at], "nuc") for at in unfoldings(relations[0].shape)]
         )
     for index, relation in enumerate(relations):
-        total += loss(relation, fit.scores(index, relation)).value
-        biases = [fit.biases(index, mode) for mode in range(len(relation.types))]
+        total += loss(relation, scores_of(fit, index, relation)).value
+        biases = [bias.astype(float) for bias in fit.offsets(str(index))[1]]
         total += BIAS_RIDGE / 2 * sum(np.sum(np.square(bias)) for bias in biases)
     return float(total)
 
@@ -86,7 +88,7 @@ def cases() -> dict[str, tuple[list[Relation], float]]:
     }
 
 
-def check(program: str) -> bool:
+def check() -> bool:
     """Prints a table, and returns whether each optimum lies between our bound and objective."""
     print("| Problem | Optimum | Worst relative excess | sca, ms | SCS, ms |")
     agreed = True
@@ -99,15 +101,15 @@ def check(program: str) -> bool:
         excesses, seconds = [], []
         for seed, rank in STARTS:
             fit = factorize(
-                program, given, method="convex", core="identity", ridge=ridge, seed=seed, rank=rank
+                given, method="convex", core="identity", ridge=ridge, seed=seed, rank=rank
             )
             excess = objective(relations, ridge, fit) - optimum
-            # The program prints its gap to three digits.
-            if not -1e-7 * optimum <= excess <= 1.01 * fit.gap + 1e-7 * optimum:
-                print(f"{name}: from rank {rank}, {excess} over, with a gap of {fit.gap}")
+            gap = fit.report_.gap or 0
+            if not -1e-7 * optimum <= excess <= gap + 1e-7 * optimum:
+                print(f"{name}: from rank {rank}, {excess} over, with a gap of {gap}")
                 agreed = False
             excesses.append(excess / optimum)
-            seconds.append(fit.seconds)
+            seconds.append(fit.report_.seconds)
         print(
             f"| {name} | {optimum:.4f} | {max(excesses):.0e} "
             f"| {1e3 * statistics.median(seconds):.1f} | {1e3 * peer_seconds:.0f} |"

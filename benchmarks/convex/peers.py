@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from sca import relational as rel
+
 from .agreement import objective
-from .problems import BIAS_RIDGE, Array, Fit, Relation, factorize
+from .problems import BIAS_RIDGE, Array, Relation, factorize, scores_of
 
 
 def from_file(path: Path, types: tuple[str, ...]) -> Relation:
@@ -73,31 +75,34 @@ def soft_impute(relation: Relation, ridge: float, rank: int, target: float) -> t
     raise RuntimeError("soft-impute did not reach the objective")
 
 
-def compare(program: str, relation: Relation) -> None:
+def compare(relation: Relation) -> None:
     """Trains on four fifths of the cells, and tests on the rest."""
     tested = np.random.default_rng(0).random(len(relation.values)) < 0.2
     train, test = relation.where(~tested), relation.where(tested)
     print("| Fit | Ridge | Rank | Test RMSE | Seconds |")
 
-    def row(name: str, **options: object) -> Fit:
-        fit = factorize(program, [train], **options)
-        error = np.sqrt(np.mean((fit.scores(0, test) - test.values) ** 2))
-        ridge, rank = fit.model["ridge"], fit.model["rank"]
-        print(f"| {name} | {ridge:.3g} | {rank} | {error:.4f} | {fit.seconds} |", flush=True)
+    def row(name: str, **options: object) -> rel.Model:
+        fit = factorize([train], **options)
+        error = np.sqrt(np.mean((scores_of(fit, 0, test) - test.values) ** 2))
+        ridge, rank = fit.chosen_["ridge"], fit.chosen_["rank"]
+        print(
+            f"| {name} | {ridge:.3g} | {rank} | {error:.4f} | {fit.report_.seconds:.3g} |",
+            flush=True,
+        )
         return fit
 
     row("`als`, ridge chosen", method="als")
-    ridge = row("`convex`, ridge chosen", method="convex").model["ridge"]
+    ridge = row("`convex`, ridge chosen", method="convex").chosen_["ridge"]
     fit = row("`convex`, ridge given", method="convex", ridge=ridge)
     least = objective([train], ridge, fit)
-    print(f"| Its proven gap, {fit.gap / least:.0e} of the objective | | | | |")
+    print(f"| Its proven gap, {(fit.report_.gap or 0) / least:.0e} of the objective | | | | |")
     # The peer is told the rank and the optimum, and proves nothing. So we also stop unproven.
     target = least * (1 + 1e-4)
     for sweeps in (int(6 * 1.25**k) for k in range(20)):
-        options = {"method": "convex", "ridge": ridge, "max-iterations": sweeps}
-        early = factorize(program, [train], **options)
+        options = {"method": "convex", "ridge": ridge, "max_iterations": sweeps}
+        early = factorize([train], **options)
         if objective([train], ridge, early) <= target:
-            print(f"| `convex` to 1e-4, {sweeps} sweeps | | | | {early.seconds} |")
+            print(f"| `convex` to 1e-4, {sweeps} sweeps | | | | {early.report_.seconds:.3g} |")
             break
-    seconds, steps = soft_impute(train, ridge, fit.model["rank"] + 5, target)
+    seconds, steps = soft_impute(train, ridge, fit.chosen_["rank"] + 5, target)
     print(f"| Soft-impute to 1e-4, {steps} steps | | | | {seconds:.3g} |")

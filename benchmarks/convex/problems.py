@@ -1,17 +1,16 @@
-"""Relations as arrays, and the program's fits of them."""
+"""Relations as arrays, and sca's fits of them."""
 
-import json
-import re
-import subprocess
-import tempfile
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
+
+from sca import relational as rel
 
 Array = NDArray[Any]
+Loss = Literal["gaussian", "bernoulli"]
 BIAS_RIDGE = 3.0
 
 
@@ -21,8 +20,8 @@ class Relation:
     shape: tuple[int, ...]
     cells: Array  # One row of positions for each value.
     values: Array
-    loss: str = "gaussian"
-    unlisted: str = "missing"
+    loss: Loss = "gaussian"
+    unlisted: Literal["missing", "zero"] = "missing"
 
     def where(self, kept: Array) -> "Relation":
         return replace(self, cells=self.cells[kept], values=self.values[kept])
@@ -36,83 +35,32 @@ class Relation:
         return replace(self, cells=cells, values=dense.ravel(), unlisted="missing")
 
 
-@dataclass(frozen=True)
-class Fit:
-    """A saved model, and what the program said of it."""
-
-    arrays: dict[str, Any]
-    report: str
-
-    def said(self, pattern: str) -> str:
-        found = re.search(pattern, self.report)
-        if not found:
-            raise RuntimeError(f"no {pattern} in: {self.report}")
-        return found[1]
-
-    @property
-    def seconds(self) -> float:
-        return float(self.said(r"(\S+) s in all"))
-
-    @property
-    def gap(self) -> float:
-        return float(self.said(r"is within (\S+) of the global optimum"))
-
-    @property
-    def model(self) -> Any:
-        return json.loads(self.arrays["model.json"])
-
-    def number_of(self, kind: str) -> int:
-        return [t["name"] for t in self.model["types"]].index(kind)
-
-    def biases(self, index: int, mode: int) -> Array:
-        return np.asarray(self.arrays[f"biases_{index}_{mode}"][:, 0], float)
-
-    def by_position(self, kind: str, rows: Any, size: int) -> Array:
-        """Ids are positions. An entity that the model never saw gets zeros."""
-        number = self.number_of(kind)
-        ends = self.arrays[f"id_ends_{number}"][:-1, 0]
-        ids = [part.tobytes() for part in np.split(self.arrays[f"ids_{number}"], ends)]
-        result = np.zeros((size, *np.shape(rows)[1:]))
-        result[[int(name) for name in ids]] = rows
-        return result
-
-    def embedding(self, kind: str, size: int) -> Array:
-        rows = self.arrays[f"embeddings_{self.number_of(kind)}"]
-        return self.by_position(kind, rows, size)
-
-    def scores(self, index: int, relation: Relation) -> Array:
-        mean = self.arrays[f"mean_{index}"].item()
-        offsets, products = np.full(len(relation.cells), mean), np.ones(1)
-        for mode, (kind, size) in enumerate(zip(relation.types, relation.shape, strict=True)):
-            offsets += self.by_position(kind, self.biases(index, mode), size)[
-                relation.cells[:, mode]
-            ]
-            products = products * self.embedding(kind, size)[relation.cells[:, mode]]
-        return np.asarray(offsets + products.sum(axis=1))
+def scores_of(model: rel.Model, index: int, relation: Relation) -> Array:
+    """From the model's parameters, with no help from its own scoring."""
+    mean, biases = model.offsets(str(index))
+    offsets, products = np.full(len(relation.cells), mean), np.ones(1)
+    for kind, bias, at in zip(relation.types, biases, relation.cells.T, strict=True):
+        offsets += bias[at]
+        products = products * model.embeddings(kind)[at]
+    return np.asarray(offsets + products.sum(axis=1))
 
 
-def factorize(program: str, relations: list[Relation], **options: object) -> Fit:
-    """Runs `sca factorize` on one thread."""
-    with tempfile.TemporaryDirectory() as folder:
-        model = Path(folder, "model.npz")
-        words = [program, "factorize", "--model", str(model), "--threads", "1"]
-        for index, relation in enumerate(relations):
-            name, path = f"r{index}", Path(folder, f"{index}.txt")
-            formats = ["%d"] * len(relation.types) + ["%.9g"]
-            np.savetxt(path, np.column_stack([relation.cells, relation.values]), formats)
-            words += ["--relation", f"{name}={':'.join(relation.types)}={path}"]
-            words += ["--loss", f"{name}={relation.loss}"]
-            words += ["--unlisted", f"{name}={relation.unlisted}"]
-        for flag, value in options.items():
-            words += [f"--{flag}", str(value)]
-        done = subprocess.run(words, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            raise RuntimeError(done.stderr)
-        return Fit(dict(np.load(model)), done.stderr)
+def factorize(relations: list[Relation], **options: Any) -> rel.Model:
+    """Fits on one thread. The relations are named by their numbers, and ids are positions."""
+    data = {
+        str(index): rel.Relation(
+            sparse.coo_array((one.values, tuple(one.cells.T)), one.shape),
+            types=one.types,
+            loss=one.loss,
+            unlisted=one.unlisted,
+        )
+        for index, one in enumerate(relations)
+    }
+    return rel.Model(threads=1, **options).fit(data)
 
 
 def generated(
-    sizes: dict[str, int], kinds: list[str], rank: int, share: float, loss: str = "gaussian"
+    sizes: dict[str, int], kinds: list[str], rank: int, share: float, loss: Loss = "gaussian"
 ) -> list[Relation]:
     """Relations such as "a:b" from one set of embeddings, with `share` of their cells listed."""
     random = np.random.default_rng(0)

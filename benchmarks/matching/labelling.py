@@ -62,10 +62,10 @@ def asked_f1(program: Program, folder: Path, split: str, seed: int) -> float:
 
 def compare(program: Program, sets: list[Path], split: str, seeds: int) -> None:
     print("| Set | Cosine | 100 labels | Worst seed | Best seed |\n|---|---:|---:|---:|---:|")
-    rows = []
+    rows: list[list[float]] = []
     for folder in sets:
         found = [asked_f1(program, folder, split, seed) for seed in range(seeds)]
-        rows.append([cosine_f1(folder, split), np.mean(found), min(found), max(found)])
+        rows.append([cosine_f1(folder, split), float(np.mean(found)), min(found), max(found)])
         print(
             f"| {folder.name} | " + " | ".join(f"{100 * f1:.1f}" for f1 in rows[-1]) + " |",
             flush=True,

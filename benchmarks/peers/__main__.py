@@ -1,4 +1,4 @@
-"""Run from benchmarks/: python -m peers PATH_TO_THE_BUILT_relational [TASK...]
+"""Run from benchmarks/: python -m peers [TASK...]
 
 Both tools search the same grid on validation cells. The target is within a tolerance of the peer's
 best there, and each tool's entry is its quickest way to the target. The entries are kept in --plan.
@@ -72,7 +72,6 @@ def plan(name: str, task: tasks.Task, entrants: dict[str, Tool]) -> dict[str, Se
 def main() -> None:
     """Print a Markdown table."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program")
     parser.add_argument("tasks", nargs="*", default=list(CONTESTS))
     parser.add_argument("--data", type=Path, default=os.environ.get("SCA_DATA_DIR", "."))
     parser.add_argument("--plan", type=Path, default="../build/peers.json")
@@ -84,11 +83,10 @@ def main() -> None:
 
     print("| Task | Tool | Rank, ridge, weight, iterations | Validation | Test | Seconds |")
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
-        sca = tools.Sca(given.program, Path(folder))
         for name in given.tasks:
             load, peer, *_ = CONTESTS[name]
             task = load(given.data)
-            entrants: dict[str, Tool] = {peer: peers[peer], "sca": sca}
+            entrants: dict[str, Tool] = {peer: peers[peer], "sca": tools.sca_als}
             if name == "filmtrust" and given.rscript:
                 entrants["LIBMF"] = tools.libmf(given.rscript, Path(folder))
             if not entrants.keys() <= plans.get(name, {}).keys():

@@ -1,6 +1,6 @@
 """Gibbs sampling against myFM on FilmTrust's ratings, pooled over five splits.
 
-Run from benchmarks/: python -m peers.sampling PATH_TO_THE_BUILT_relational
+Run from benchmarks/: python -m peers.sampling
 
 Both try the same ranks and numbers of sweeps. The target is within 0.1% of myFM's best RMSE on
 validation cells, and each tool's entry is its quickest way there.
@@ -10,7 +10,6 @@ import argparse
 import itertools
 import os
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -18,6 +17,8 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
+
+from sca import relational as rel
 
 from . import tasks, tools
 from .tasks import Array, Task
@@ -51,18 +52,11 @@ def myfm(task: Task, rank: int, sweeps: int) -> tuple[float, Callable[[Array], A
     return time.perf_counter() - start, lambda cells: model.predict(one_hot(cells))
 
 
-def gibbs(sca: tools.Sca) -> Sampler:
-    """Each run of draws has its own columns, and the runs' scores are averaged."""
-
-    def sample(task: Task, rank: int, sweeps: int) -> tuple[float, Callable[[Array], Array]]:
-        sca.say("new relation main a b 0 1 1")
-        sca.say("entities a", task.shape[0], "entities b", task.shape[1])
-        sca.add("main", task.train)
-        seconds, (a, b, _, mean, first, second) = sca.fit("gibbs", rank, 0, sweeps)
-        scores = a @ b.T / (np.count_nonzero(a.any(axis=0)) / rank) + mean + first + second.T
-        return seconds, lambda cells: scores[*cells[:, :2].astype(int).T]
-
-    return sample
+def gibbs(task: Task, rank: int, sweeps: int) -> tuple[float, Callable[[Array], Array]]:
+    """The timed fit includes sorting and indexing the cells."""
+    model = rel.Model(rank, method="gibbs", max_iterations=sweeps, threads=1)
+    model.fit({"main": tools.cells_of(task.train, task.shape[:2], "ab")})
+    return model.report_.seconds, lambda cells: model.predict("main", cells[:, :2])
 
 
 def measure(sampler: Sampler, splits: list[Task], rank: int, sweeps: int) -> Array:
@@ -80,13 +74,12 @@ def measure(sampler: Sampler, splits: list[Task], rank: int, sweeps: int) -> Arr
 def main() -> None:
     """Print a Markdown table."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program")
     parser.add_argument("--data", type=Path, default=os.environ.get("SCA_DATA_DIR", "."))
     parser.add_argument("--entries", type=int, nargs=4, help="rank and sweeps of each; no search")
     given = parser.parse_args()
     splits = [tasks.filmtrust(given.data, seed) for seed in range(SPLITS)]
-    with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
-        samplers = {"myFM": myfm, "sca": gibbs(tools.Sca(given.program, Path(folder)))}
+    with threadpool_limits(1):
+        samplers = {"myFM": myfm, "sca": gibbs}
         if given.entries:
             entries = [given.entries[:2], given.entries[2:]]
         else:

@@ -4,10 +4,12 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
+
+from sca import relational as rel
 
 from .tasks import Array, Scorer, Task
 
@@ -134,66 +136,37 @@ def libmf(rscript: str, folder: Path) -> Tool:
     return fit
 
 
-class Sca:
-    """Drives `relational serve`. The timed fit includes sorting and indexing the cells."""
+def cells_of(cells: Array, shape: tuple[int, ...], types: str, **options: Any) -> rel.Relation:
+    """Make a relation whose ids are positions."""
+    return rel.Relation(matrix(cells, shape), types=list(types), **options)
 
-    def __init__(self, program: str, folder: Path) -> None:
-        self.folder = folder
-        self.loaded: tuple[tuple[int, ...], float] | None = None
-        pipe = subprocess.PIPE
-        self.process = subprocess.Popen([program, "serve"], stdin=pipe, stdout=pipe, text=True)
 
-    def say(self, *words: object) -> None:
-        """Send one command."""
-        print(*words, file=self.process.stdin, flush=True)
+def every_pair(model: rel.Model, relation: str, rows: Array, columns: int) -> Array:
+    """Return the scores of some rows of a relation."""
+    cells = np.column_stack([np.repeat(rows, columns), np.tile(np.arange(columns), len(rows))])
+    return np.reshape(model.predictions(relation, cells)["score"], (len(rows), columns))
 
-    def add(self, name: str, cells: Array, weight: float = 1) -> None:
-        """Send a relation's cells."""
-        file = self.folder / name
-        np.column_stack([cells, np.full(len(cells), weight)]).astype(np.float32).tofile(file)
-        self.say("cells", name, file)
 
-    def load(self, task: Task, weight: float) -> None:
-        """Describe the task in sca's data model."""
-        self.say("new")
-        if len(task.shape) == 2:
-            self.say(
-                "relation main a b 1 0 1 entities a", task.shape[0], "entities b", task.shape[1]
-            )
-            self.add("main", task.train, (weight - 1) / CONFIDENCE)
-        elif len(task.side) > 0:
-            self.say("relation main a b 0 1 1 relation side a c 1 0", weight)
-            for name, count in zip("abc", task.shape, strict=True):
-                self.say("entities", name, count)
-            self.add("main", task.train)
-            self.add("side", task.side)
-        else:
-            for k in range(task.shape[2]):
-                self.say(f"relation r{k} a a 1 0 1 entities a", task.shape[0])
-                self.add(f"r{k}", task.train[task.train[:, 2] == k] * [1, 1, 0] + [0, 0, 1])
-
-    def fit(self, method: str, rank: int, ridge: float, sweeps: int) -> tuple[float, list[Array]]:
-        """Return the seconds and the blocks: embeddings, then each core, mean and biases."""
-        self.say("fit", method, rank, ridge, sweeps, self.folder / "factors")
-        assert self.process.stdout
-        seconds = float(self.process.stdout.readline())
-        rest, blocks = np.fromfile(self.folder / "factors", np.float32), []
-        while len(rest) > 0:
-            rows, columns = rest[:2].astype(int)
-            blocks.append(rest[2 : 2 + rows * columns].reshape(rows, columns))
-            rest = rest[2 + rows * columns :]
-        return seconds, blocks
-
-    def __call__(self, task: Task, given: Settings) -> Fit:
-        """Fit by alternating least squares."""
-        if self.loaded != (task.shape, given.weight):
-            self.load(task, given.weight)
-            self.loaded = (task.shape, given.weight)
-        method = "implicit" if len(task.shape) == 2 else "als"
-        seconds, blocks = self.fit(method, given.rank, given.ridge, given.iterations)
-        a, b = blocks[:2]
-        if len(task.shape) == 2:
-            return seconds, lambda some: a[some] @ b.T
-        if len(task.side) > 0:
-            return seconds, lambda some: (a @ b.T + blocks[4] + blocks[5] + blocks[6].T)[some]
-        return seconds, lambda _: np.dstack([a @ core @ a.T for core in blocks[1::4]])
+def sca_als(task: Task, given: Settings) -> Fit:
+    """The timed fit includes sorting and indexing the cells."""
+    zeros: dict[str, Any] = {"unlisted": "zero", "biases": False}
+    model = rel.Model(given.rank, method="als", ridge=given.ridge, holdout=False, threads=1)
+    model.set_params(max_iterations=given.iterations)
+    if len(task.shape) == 2:
+        weight = (given.weight - 1) / CONFIDENCE
+        main = cells_of(task.train, task.shape, "ab", weights=weight, **zeros)
+        model.set_params(method="implicit").fit({"main": main})
+        a, b = model.embeddings("a"), model.embeddings("b")
+        return model.report_.seconds, lambda some: a[some] @ b.T
+    if len(task.side) > 0:
+        side = cells_of(task.side, task.shape[::2], "ac", weight=given.weight, **zeros)
+        model.fit({"main": cells_of(task.train, task.shape[:2], "ab"), "side": side})
+        return model.report_.seconds, lambda some: every_pair(model, "main", some, task.shape[1])
+    ones = task.train * [1, 1, 0] + [0, 0, 1]
+    slices = {
+        str(k): cells_of(ones[task.train[:, 2] == k], task.shape[:2], "aa", **zeros)
+        for k in range(task.shape[2])
+    }
+    return model.fit(slices).report_.seconds, lambda some: np.dstack(
+        [every_pair(model, name, some, task.shape[1]) for name in slices]
+    )

@@ -1,16 +1,12 @@
-"""Run from benchmarks/: python -m peers.top PATH_TO_THE_BUILT_sca
+"""Run from benchmarks/: python -m peers.top
 
-Scores the top ten of `sca recommend`, with every default, beside popularity, EASE and implicit.
+Scores the top ten of sca.relational, with every default, beside popularity, EASE and implicit.
 The peers choose among six settings on a tenth of the training cells, and are then refitted.
-Times are processor seconds on one thread, and sca's include reading and saving.
+Times are processor seconds on one thread.
 """
 
 import argparse
-import io
 import os
-import resource
-import subprocess
-import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
@@ -21,6 +17,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.linear_model import RidgeCV
 from threadpoolctl import threadpool_limits
+
+from sca import relational as rel
 
 from .tasks import Array
 
@@ -78,34 +76,18 @@ def tuned(grid: list[Fit], train: pd.DataFrame, shape: Shape) -> tuple[Array, fl
     return best_unknown(grid[int(np.argmax(qualities))](known)(), known), seconds
 
 
-class Sca:
-    """The program, on files in one folder."""
-
-    def __init__(self, program: Path, folder: Path) -> None:
-        self.program, self.folder = program, folder
-
-    def run(self, *words: str, **relations: pd.DataFrame) -> str:
-        """Each relation's types are its first two columns."""
-        command = [str(self.program), *words, "--model", "model", "--threads", "1", "--quiet"]
-        for name, cells in relations.items():
-            cells.to_csv(self.folder / name, index=False)
-            command += ["--relation", f"{name}={':'.join(cells.columns[:2])}={name}"]
-        return subprocess.check_output(command, cwd=self.folder, text=True)
-
-    def fit(self, **relations: pd.DataFrame) -> float:
-        """Return the seconds."""
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        self.run("factorize", **relations)
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-    def top(self, known: pd.DataFrame, users: int) -> Array:
-        """For every user, whether or not the model has them."""
-        (self.folder / "users").write_text("\n".join(map(str, range(users))))
-        found = self.run("recommend", "--for-file", "users", y=known)
-        return np.asarray(pd.read_csv(io.StringIO(found))["item"]).reshape(users, TOP)
+def data_of(cells: pd.DataFrame) -> dict[str, rel.Relation]:
+    """Ratings or plays, as sca's one relation."""
+    return {"y": rel.Relation(cells[["user", "item"]], cells.value)}
 
 
-def compare(sca: Sca, name: str, cells: pd.DataFrame, seed: int) -> None:
+def recommended(model: rel.Model, known: pd.DataFrame, users: int) -> Array:
+    """For every user, whether or not the model has them."""
+    ranker = rel.Ranker(model.fold_in(data_of(known)), data_of(known))
+    return np.reshape(ranker.top("y", np.arange(users), TOP)["id"], (users, TOP))
+
+
+def compare(name: str, cells: pd.DataFrame, seed: int) -> None:
     """Print a row for one split. A tenth of the users are also fitted without, and folded in."""
     shape = (int(cells.user.max()) + 1, int(cells.item.max()) + 1)
     hidden = np.random.default_rng(seed).random(len(cells)) < 0.2
@@ -115,16 +97,18 @@ def compare(sca: Sca, name: str, cells: pd.DataFrame, seed: int) -> None:
     linear, _ = tuned([partial(ease, r) for r in (30, 60, 100, 200, 400, 1000)], train, shape)
     settings = [(10, 1), (20, 3), (30, 3), (30, 10), (50, 10), (100, 30)]
     factored, theirs = tuned([partial(implicit_als, *s) for s in settings], train, shape)
-    ours = sca.fit(y=train)
-    top = sca.top(train, shape[0])
-    sca.fit(y=train[train.user % 10 > 0])
+    start = time.process_time()
+    model = rel.Model(threads=1).fit(data_of(train))
+    ours = time.process_time() - start
+    top = recommended(model, train, shape[0])
+    model.fit(data_of(train[train.user % 10 > 0]))
     late = chosen(test[test.user % 10 == 0], shape)
-    kept = ndcg(sca.top(train, shape[0]), late) / ndcg(top, late)
+    kept = ndcg(recommended(model, train, shape[0]), late) / ndcg(top, late)
     found = " | ".join(f"{ndcg(t, wanted):.4f}" for t in (popular, linear, factored, top))
     print(f"| {name} | {found} | {theirs:.2f} | {ours:.2f} | {kept:.3f} |", flush=True)
 
 
-def new_items(sca: Sca, plays: pd.DataFrame, tags: pd.DataFrame) -> None:
+def new_items(plays: pd.DataFrame, tags: pd.DataFrame) -> None:
     """Print the RMSE of log plays for a fifth of the tagged artists, who have only their tags."""
     cells = plays[plays.item.isin(tags.item)].assign(value=lambda t: np.log(t.value))
     cold = np.random.default_rng(0).random(cells.item.max() + 1)[cells.item] < 0.2
@@ -139,8 +123,7 @@ def new_items(sca: Sca, plays: pd.DataFrame, tags: pd.DataFrame) -> None:
     biases = train.value.mean() + test.user.map(of_users).fillna(0)
     features = sparse.csr_matrix((np.ones(len(tags)), (tags.item, pd.factorize(tags.tag)[0])))
     ridge = RidgeCV(10.0 ** np.arange(1, 5, 0.5), cv=3).fit(features[train.item], left)
-    sca.fit(y=train, tags=tags)
-    ours = pd.read_csv(io.StringIO(sca.run("score", y=test))).prediction.to_numpy()
+    ours = rel.Model(threads=1).fit(data_of(train) | {"tags": rel.Links(tags)}).predict("y", test)
     found = (biases, biases + ridge.predict(features[test.item]), ours)
     errors = " | ".join(f"{np.sqrt(np.mean((p - test.value) ** 2)):.4f}" for p in found)
     print(f"| New artists' RMSE: biases, biases and a ridge on tags, sca | {errors} |")
@@ -149,7 +132,6 @@ def new_items(sca: Sca, plays: pd.DataFrame, tags: pd.DataFrame) -> None:
 def main() -> None:
     """Print a Markdown table."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", type=Path)
     parser.add_argument("--data", type=Path, default=os.environ.get("SCA_DATA_DIR", "."))
     parser.add_argument("--splits", type=int, default=3)
     given = parser.parse_args()
@@ -161,13 +143,12 @@ def main() -> None:
     tags = pd.DataFrame({"item": tags.artistID, "tag": tags.tagID}).drop_duplicates()
 
     print("| Data | Popularity | EASE | implicit | sca | Grid (s) | sca (s) | Folded in |")
-    with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
-        sca = Sca(given.program.resolve(), Path(folder))
+    with threadpool_limits(1):
         for name, cells in (("FilmTrust", ratings), ("Last.fm", plays)):
             numbered = cells.assign(**{key: pd.factorize(cells[key])[0] for key in names[:2]})
             for seed in range(given.splits):
-                compare(sca, name, numbered, seed)
-        new_items(sca, plays, tags)
+                compare(name, numbered, seed)
+        new_items(plays, tags)
 
 
 if __name__ == "__main__":

@@ -9,10 +9,9 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from . import page
+from . import ours, page
 from .cache import Cache
 from .experiments import Baseline, catalogue
-from .program import Program
 from .runner import run
 
 
@@ -20,7 +19,6 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python -m benchmarks.reproduce", description=__doc__)
     add = parser.add_argument
     add("experiments", nargs="*", help="the starts of their names, such as mnist; default: all")
-    add("--program", type=Path, help="the sca program")
     add("--only", choices=["ours", "baselines", "tables"], help="tables runs nothing")
     add("--methods", nargs="+", default=[""], help="the starts of their names, such as default")
     add("--threads", type=int, default=1, help="for sca; the baselines use one")
@@ -36,11 +34,8 @@ def main() -> int:
     options = parser.parse_args()
     if options.data is None or not options.data.is_dir():
         parser.error("give the folder of data sets as --data or SCA_DATA_DIR; see docs/results.md")
-    if options.program is None and options.only in (None, "ours"):
-        parser.error("give --program, or --only baselines")
-    for path in (options.program, options.page):
-        if path and not path.is_file():
-            parser.error(f"there is no file {path}")
+    if not options.page.is_file():
+        parser.error(f"there is no file {options.page}")
 
     experiments = catalogue(
         options.data, options.generator.resolve(), options.page.parent / "images"
@@ -49,9 +44,7 @@ def main() -> int:
     for start in options.experiments:
         if not any(name.startswith(start) for name in names):
             parser.error(f"no experiment starts with {start}; there are {', '.join(names)}")
-    program = options.program and Program(options.program, options.threads)
-    digest = program.digest if program else "none"
-    cache = Cache(options.cache, dict(zip(names, experiments, strict=True)), digest)
+    cache = Cache(options.cache, dict(zip(names, experiments, strict=True)), ours.digest())
 
     warnings.filterwarnings("ignore", "'force_all_finite'")  # metric-learn's, on every call.
     failures = 0
@@ -62,7 +55,9 @@ def main() -> int:
         if options.only in (None, "baselines"):
             methods |= experiment.baselines
         if options.only in (None, "ours"):
-            methods |= {name: partial(method, program) for name, method in experiment.ours.items()}
+            methods |= {
+                name: partial(method, options.threads) for name, method in experiment.ours.items()
+            }
         wanted = {
             name: methods[name] for name in methods if name.startswith(tuple(options.methods))
         }

@@ -14,7 +14,7 @@ from .tasks import Array, Result
 class Cache:
     folder: Path
     experiments: dict[str, Experiment]
-    digest: str  # Of the program, so that its results are measured again after it changes.
+    digest: str  # Of the build of sca.
 
     def path(self, experiment: str, seed: int, method: str) -> Path:
         ours = method in self.experiments[experiment].ours

@@ -9,7 +9,7 @@ from typing import Any
 from . import class_baselines as classes
 from . import data, figures, splits
 from . import pair_baselines as pairs
-from .program import Program, evaluate
+from .ours import evaluate
 from .tasks import Result
 
 SEEDS = (2027, 2028, 2029)
@@ -22,7 +22,7 @@ EGOS = (0, 348)
 SMALL_TABLES = ("wine", "breast_cancer", "iris")
 
 Baseline = Callable[[Any], Result]
-Ours = Callable[[Program, Any], Result]
+Ours = Callable[[int, Any], Result]  # It takes the number of threads first.
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,8 @@ class Experiment:
 
 
 def sca(**options: str | int) -> Ours:
-    """`sca fit` with these options."""
-    flags = tuple(word for name, value in options.items() for word in (f"--{name}", str(value)))
-    return partial(evaluate, flags)
+    """A fit with these options."""
+    return partial(evaluate, options)
 
 
 def protocol(split: Callable[..., Any], load: Callable[..., Any], *source: Any) -> Any:
@@ -52,7 +51,7 @@ def synthetic(generator: Path) -> Iterator[Experiment]:
         {"default": sca()}
         | {f"default_{k}": sca(components=k) for k in SYNTHETIC_COMPONENTS}
         | {
-            f"paper_{k}": partial(evaluate, ("--recipe=paper", "--plain-or", f"--components={k}"))
+            f"paper_{k}": sca(recipe="paper", noisy=False, components=k)
             for k in SYNTHETIC_COMPONENTS
         },
         {"itml": pairs.itml, "logistic": pairs.logistic, "lightgbm": pairs.boosted_trees},

@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 
 from . import splits
 from .data import Synthetic
-from .program import Program, fitted
+from .ours import fitted
 from .tasks import Examples, Result
 
 EMBEDDED_LINKS = 2000
@@ -21,11 +21,11 @@ def save(figure: Figure, path: Path) -> None:
     figure.savefig(path, dpi=100, metadata={"Software": None})
 
 
-def recovery(path: Path, seed: int, program: Program, data: Synthetic) -> Result:
+def recovery(path: Path, seed: int, threads: int, data: Synthetic) -> Result:
     """Figure 2: the true metrics, each above the learned one that is matched with it."""
     count = len(data.metrics)
-    with fitted(program, splits.as_generated(data, seed), ("--components", str(count))) as model:
-        learned = np.array(model.matrices())
+    model = fitted(splits.as_generated(data, seed), threads, components=count)
+    learned = np.array([model.matrix(k) for k in range(count)])
     cosines = normalize(data.metrics.reshape(count, -1)) @ normalize(learned.reshape(count, -1)).T
     rows, matches = linear_sum_assignment(cosines, maximize=True)
 
@@ -42,14 +42,13 @@ def recovery(path: Path, seed: int, program: Program, data: Synthetic) -> Result
     return {"cosine": float(cosines[rows, matches].min())}
 
 
-def signatures(path: Path, seed: int, program: Program, papers: Examples) -> Result:
+def signatures(path: Path, seed: int, threads: int, papers: Examples) -> Result:
     """Figure 3: the test links' mean signature in each section, and a map of the signatures."""
     task = splits.by_pair(papers, seed)
     names = np.unique(papers.labels)
     links = task.test.edges[task.test.similar]
-    options = ("--components", str(len(names)), "--metric", "full", "--holdout", "pairs")
-    with fitted(program, task, options) as model:
-        values = model.signatures(task.items, links)
+    model = fitted(task, threads, components=len(names), holdout="pairs")
+    values = model.signatures(task.items, links)
     sections = papers.labels[links[:, 0]]
     means = np.array([values[sections == name].mean(axis=0) for name in names])
     order = linear_sum_assignment(means, maximize=True)[1]

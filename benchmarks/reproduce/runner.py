@@ -1,16 +1,17 @@
 """Measures whatever the cache lacks."""
 
-import subprocess
 import sys
 import time
 from collections.abc import Mapping
+
+import sca
 
 from .cache import Cache
 from .experiments import Baseline, Experiment
 
 
 def run(experiment: Experiment, methods: Mapping[str, Baseline], cache: Cache) -> int:
-    """Return how many runs of the program failed. The others go ahead."""
+    """Return how many runs sca refused. The others go ahead."""
     failures = 0
     for seed in experiment.seeds:
         pending = [name for name in methods if not cache.path(experiment.name, seed, name).exists()]
@@ -19,9 +20,9 @@ def run(experiment: Experiment, methods: Mapping[str, Baseline], cache: Cache) -
             start = time.perf_counter()
             try:
                 result = methods[name](task) | {"seconds": time.perf_counter() - start}
-            except subprocess.CalledProcessError as error:
+            except sca.Error as error:
                 failures += 1
-                outcome = f"FAILED with status {error.returncode}: {error.stderr.strip()}"
+                outcome = f"FAILED: {error}"
             else:
                 cache.write(experiment.name, seed, name, result)
                 outcome = ", ".join(f"{key} {value:.4g}" for key, value in result.items())
