@@ -1,4 +1,5 @@
 option(SCA_BUILD_CHECKS "Also test the headers, the docs' code and the packaging" ON)
+option(SCA_JOIN_TESTS "Make one program of all tests, which is less work from clean" OFF)
 
 if(NOT FETCHCONTENT_SOURCE_DIR_CATCH2)
   find_package(Catch2 QUIET)
@@ -58,6 +59,9 @@ function(sca_add_tests name pattern)
   return(PROPAGATE unclaimed)
 endfunction()
 
+if(SCA_JOIN_TESTS)
+  sca_add_tests(all ".")
+endif()
 sca_add_tests(scoring "^(support|data|evaluation|similarity)/")
 sca_add_tests(training "^training/")
 sca_add_tests(io "^io/")
