@@ -65,7 +65,7 @@ class Clauses {
 
  private:
   /// A clause holds for this share of the matches.
-  static constexpr double nearly_all = 0.9;
+  static constexpr double nearly_all = 0.97;
 
   std::string of_numbers(Index field, const std::string& name) const {
     const bool in_ratio = fields_.schema() && fields_.schema()->fields[field].pivot > 0;

@@ -89,7 +89,21 @@ class Explainer {
 
   const detail::FieldMap& fields() const { return fields_; }
   const std::vector<Part>& parts() const { return parts_; }
-  const Eigen::MatrixXd& usual() const { return usual_; }  ///< usual(field, component).
+
+  /// Random pairs of different rows, which are always the same.
+  static std::vector<Edge> usual_pairs(Index items) {
+    constexpr Index fewest_items = 5;
+    constexpr Index draws = 2000;
+    detail::require(items >= fewest_items, "reasons set a pair beside the usual pair, so they need ",
+                    fewest_items, " items or more, but there are ", items);
+    Random random(0);
+    std::vector<Edge> pairs;
+    while (std::ssize(pairs) < draws) {
+      const Index first = random.below(items);
+      pairs.push_back(detail::edge_of(first, (first + 1 + random.below(items - 1)) % items));
+    }
+    return pairs;
+  }
 
   /// Calls visit(position, comparison) from any thread.
   void for_each_pair(const ItemView& firsts, const ItemView& seconds, const std::vector<Edge>& pairs,
@@ -105,6 +119,18 @@ class Explainer {
     const ItemView us = side(firsts, &Edge::first);
     const ItemView vs = side(seconds, &Edge::second);
     detail::parallel_for(std::ssize(pairs), threads_, [&](Index at) { visit(at, compare(us, vs, at)); });
+  }
+
+  /// For sums, whose bits must not depend on the threads.
+  void for_each_in_order(const ItemView& items, const std::vector<Edge>& pairs,
+                         const std::function<void(const Comparison&)>& visit) const {
+    constexpr Index at_once = 256;
+    for (Index begin = 0; begin < std::ssize(pairs); begin += at_once) {
+      const std::vector some(pairs.begin() + begin, pairs.begin() + std::min(begin + at_once, std::ssize(pairs)));
+      std::vector<Comparison> found(some.size());
+      for_each_pair(items, items, some, [&](Index at, const Comparison& pair) { found[at] = pair; });
+      std::ranges::for_each(found, visit);
+    }
   }
 
   /// All but the fields.
@@ -151,20 +177,11 @@ class Explainer {
   }
 
   void learn_usual(const ItemView& items) {
-    constexpr Index fewest_items = 5;
-    constexpr Index draws = 2000;
-    detail::require(items.rows() >= fewest_items, "reasons set a pair beside the usual pair, so they need ",
-                    fewest_items, " items or more, but there are ", items.rows());
-    Random random(0);
-    std::vector<Edge> pairs;
-    while (std::ssize(pairs) < draws) {
-      const Index first = random.below(items.rows());
-      pairs.push_back(detail::edge_of(first, (first + 1 + random.below(items.rows() - 1)) % items.rows()));
-    }
+    const std::vector<Edge> pairs = usual_pairs(items.rows());
     usual_.setZero(fields_.size(), std::ssize(parts_));
     for_each_in_order(items, pairs, [&](const Comparison& pair) {
       for (Index k = 0; k < usual_.cols(); ++k) {
-        for (const auto& [field, part] : pair.terms[k]) usual_(field, k) += part / draws;
+        for (const auto& [field, part] : pair.terms[k]) usual_(field, k) += part / double(pairs.size());
       }
     });
     for (Index k = 0; k < usual_.cols(); ++k) {
@@ -176,20 +193,6 @@ class Explainer {
     }
   }
 
- public:
-  /// For sums, whose bits must not depend on the threads.
-  void for_each_in_order(const ItemView& items, const std::vector<Edge>& pairs,
-                         const std::function<void(const Comparison&)>& visit) const {
-    constexpr Index at_once = 256;
-    for (Index begin = 0; begin < std::ssize(pairs); begin += at_once) {
-      const std::vector some(pairs.begin() + begin, pairs.begin() + std::min(begin + at_once, std::ssize(pairs)));
-      std::vector<Comparison> found(some.size());
-      for_each_pair(items, items, some, [&](Index at, const Comparison& pair) { found[at] = pair; });
-      std::ranges::for_each(found, visit);
-    }
-  }
-
- private:
   /// A feature's part is (u - v)_j (M (u - v))_j, and those sum to the distance.
   Comparison compare(const ItemView& us, const ItemView& vs, Index at) const {
     ItemView::Row u;

@@ -51,6 +51,7 @@ class SentenceWriter {
       total += weights.emplace_back(pairs[at].weight);
     }
     require(!edges.empty(), "sentences describe similar pairs, so give at least one");
+    learn_usual();
     std::vector<Found> found;
     explainer.for_each_in_order(items, edges, [&](const Explainer::Comparison& pair) {
       const Reasons reasons = explainer.infer(pair);
@@ -81,7 +82,8 @@ class SentenceWriter {
   /// A sentence names up to so many fields, each with this share of the leading one's evidence.
   static constexpr Index most_named = 4;
   static constexpr double worth_naming = 0.12;
-  /// Unless they hold this share of all the evidence, it only calls them the leading ones.
+  /// Unless they hold this share of all the evidence, it only lists the leading ones.
+  static constexpr Index most_listed = 8;
   static constexpr double telling = 0.6;
 
   struct Found {
@@ -91,6 +93,23 @@ class SentenceWriter {
     Explainer::Terms terms;
   };
 
+  /// Past what silences a component, more distance in a field tells nothing more.
+  double felt(double part, Index k) const {
+    constexpr double past_the_bias = 3;
+    const double enough_to_silence = std::max(explainer_.parts()[k].bias, 0.0) + past_the_bias;
+    return enough_to_silence * std::tanh(part / enough_to_silence);
+  }
+
+  void learn_usual() {
+    const std::vector<Edge> pairs = Explainer::usual_pairs(items_.rows());
+    usual_.setZero(fields_.size(), count_);
+    explainer_.for_each_in_order(items_, pairs, [&](const Explainer::Comparison& pair) {
+      for (Index k = 0; k < count_; ++k) {
+        for (const auto& [field, part] : pair.terms[k]) usual_(field, k) += felt(part, k) / double(pairs.size());
+      }
+    });
+  }
+
   /// A pair that the model misses, or that has the wrong label, shows nothing of a component. So
   /// those below even odds are left out, but never the better half.
   void take_best(std::vector<Found> found) {
@@ -99,8 +118,8 @@ class SentenceWriter {
     for (const auto& [pair, weight, log_odds, k, terms] : found) {
       if (log_odds < least && !matches_[k].empty()) continue;
       matches_[k].push_back(pair);
-      evidence_.col(k) += weight * explainer_.usual().col(k);
-      for (const auto& [field, part] : terms) evidence_(field, k) -= weight * part;
+      evidence_.col(k) += weight * usual_.col(k);
+      for (const auto& [field, part] : terms) evidence_(field, k) -= weight * felt(part, k);
     }
   }
 
@@ -138,17 +157,20 @@ class SentenceWriter {
 
   Sentence sentence(Index k, bool averaged) const {
     Sentence result{k, shares_[k], title(k)};
+    std::vector<Index> named = leading(evidence_.col(k), most_named, worth_naming);
+    double covered = 0;
+    for (const Index field : named) covered += evidence_(field, k);
+    const bool diffuse = covered < telling;
+    if (diffuse) named = leading(evidence_.col(k), most_listed, worth_naming);
     const Clauses clause(fields_, items_, matches_[k]);
-    std::vector<std::string> clauses;
-    double named = 0;
-    for (const Index field : leading(evidence_.col(k), most_named, worth_naming)) {
-      clauses.push_back(clause(field));
+    std::vector<std::string> parts;
+    for (const Index field : named) {
+      parts.push_back(diffuse ? name_in_sentence(fields_, field) : clause(field));
       result.fields.push_back({fields_.name(field), evidence_(field, k)});
-      named += evidence_(field, k);
     }
-    result.text = clauses.empty()   ? "it explains none of these pairs"
-                  : named < telling ? "close in many fields at once, led by " + in_words(clauses)
-                                    : in_words(clauses, ", and ");
+    result.text = parts.empty() ? "it explains none of these pairs"
+                  : diffuse     ? "alike in many fields at once, above all " + in_words(parts)
+                                : in_words(parts, ", and ");
     if (averaged) return result;
     add_values(k, result);
     if (!sample_.empty()) add_gate(k, result);
@@ -201,6 +223,7 @@ class SentenceWriter {
   std::vector<double> shares_;
   std::vector<std::vector<Edge>> matches_;
   Eigen::MatrixXd evidence_;  ///< evidence(field, component), over those matches.
+  Eigen::MatrixXd usual_;
   double lead_ = 0;           ///< The mean share of a pair's leading component.
   std::vector<ItemView::Row> sample_;
 };

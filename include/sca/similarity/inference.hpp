@@ -2,6 +2,7 @@
 
 #include <array>
 #include <limits>
+#include <optional>
 
 #include "sca/similarity/local_similarity.hpp"
 #include "sca/support/logistic.hpp"
@@ -18,6 +19,9 @@ inline constexpr double probability_floor = 1e-6;
 struct Calibration {
   double slope = 1;
   double offset = 0;
+  /// The log-odds level off here, if even unrelated pairs are sometimes labelled similar. A
+  /// component would otherwise be spent on those pairs.
+  std::optional<double> floor{};
 };
 
 namespace detail {
@@ -53,7 +57,8 @@ class Inference {
 
   explicit Inference(const Calibration& calibration)
       : slope_(static_cast<Scalar>(calibration.slope)),
-        offset_(static_cast<Scalar>(calibration.offset)) {}
+        offset_(static_cast<Scalar>(calibration.offset)),
+        floor_(calibration.floor) {}
 
   void add(double bias, double reliability) {
     Component& component = components_[size_++];
@@ -112,7 +117,18 @@ class Inference {
 
   /// Orders pairs as their log-odds do. A lack of `presence` draws them down towards no match.
   Values merit() const { return raw_log_odds - (Scalar(1) - presence) * lead(); }
-  Values log_odds() const { return merit() * slope_ + offset_; }
+  Values log_odds() const {
+    const Values z = merit() * slope_ + offset_;
+    return floor_ ? floored(z) : z;
+  }
+
+  /// The derivative of log_odds() in the floor, which they must have. It takes their value.
+  Values by_floor(const Values& log_odds) const {
+    return (sloping_floor(merit() * slope_ + offset_) - log_odds).exp();
+  }
+
+  /// The floor falls this slowly, so that far pairs keep their order.
+  static constexpr Scalar floor_slope = 1e-4;
 
   /// The derivative of log_odds() in what they would be at full presence.
   Values attenuation() const {
@@ -161,6 +177,13 @@ class Inference {
 
   static constexpr Scalar no_match = -12;  ///< As calibrated log-odds.
 
+  Values sloping_floor(const Values& z) const { return z * floor_slope + Scalar(*floor_); }
+
+  SCA_KERNEL Values floored(const Values& z) const {
+    const Values floor = sloping_floor(z);
+    return z.max(floor) + ((-(z - floor).abs()).max(Scalar(-80)).exp() + Scalar(1)).log();
+  }
+
   Values lead() const { return (raw_log_odds - (no_match - offset_) / slope_).max(Scalar(0)); }
 
   Values suppressed(Index k) const {
@@ -172,6 +195,7 @@ class Inference {
   Index size_ = 0;
   Scalar slope_;
   Scalar offset_;
+  std::optional<double> floor_;
 };
 
 }  // namespace detail

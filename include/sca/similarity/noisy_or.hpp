@@ -60,6 +60,7 @@ class NoisyOr {
     }
     require(calibration.slope > 0 && calibration.slope < 1e9 && std::abs(calibration.offset) < 1e9,
             "calibration needs a slope above 0, and both its numbers must be below 1e9");
+    require(std::abs(calibration.floor.value_or(0)) < 1e9, "calibration's floor must be below 1e9");
     require(!encoder_ || encoder_.features() == features(), "the encoder has ", encoder_.features(),
             " weights for ", features(), " features");
   }

@@ -10,9 +10,10 @@
 
 namespace sca::detail {
 
-/// `inner`, then `outer`.
+/// `inner`, then `outer`, which has no floor.
 inline Calibration compose(const Calibration& outer, const Calibration& inner) {
-  return {outer.slope * inner.slope, outer.slope * inner.offset + outer.offset};
+  const auto map = [&](double log_odds) { return outer.slope * log_odds + outer.offset; };
+  return {outer.slope * inner.slope, map(inner.offset), inner.floor.transform(map)};
 }
 
 /// The loss of each judgement once a model's confidence is corrected on them.
@@ -58,7 +59,8 @@ class Recalibration {
   };
 
   Point at(const Calibration& correction) const {
-    const auto [slope, offset] = correction;
+    const double slope = correction.slope;
+    const double offset = correction.offset;
     Point point{{correction, std::vector<double>(log_odds_.size())},
                 prior_ * (slope - std::log(slope) + offset * offset / 8),
                 prior_ * (1 - 1 / slope),
@@ -95,7 +97,8 @@ class Recalibration {
   }
 
   bool improve(Point& p) const {
-    const auto [slope, offset] = p.result.correction;
+    const double slope = p.result.correction.slope;
+    const double offset = p.result.correction.offset;
     const double determinant = p.slope_slope * p.offset_offset - p.slope_offset * p.slope_offset;
     const double slope_step =
         (p.offset_offset * p.by_slope - p.slope_offset * p.by_offset) / determinant;

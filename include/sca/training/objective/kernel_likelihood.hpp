@@ -122,7 +122,7 @@ class KernelLikelihood final : public Likelihood {
   };
 
   /// sums[quantity][component], over pairs.
-  static constexpr Index quantities = 5;
+  static constexpr Index quantities = 6;
   using Sums = std::array<std::array<Values, max_components>, quantities>;
 
   static constexpr Index max_parts = 32;
@@ -207,12 +207,20 @@ class KernelLikelihood final : public Likelihood {
     std::vector<Strips<Scalar>> by_gate(part_count(parts));
     for (auto& part : by_gate) part.zero(gates.strips(), pairs_.items.rows());
 
-    enum : std::uint8_t { value, by_slope, by_offset, by_bias, by_reliability };
+    enum : std::uint8_t { value, by_slope, by_offset, by_floor, by_bias, by_reliability };
+    const bool floored = pass.parameters->calibration.floor.has_value();
     const auto slope = static_cast<Scalar>(pass.parameters->calibration.slope);
     const auto visit = [&](Index part, Index begin, Block& block, Sums& sums) {
       infer(pass, begin, block);
-      const LossValue<Scalar> at = loss(begin, block.log_odds());
-      const Values by_whole = at.by_log_odds * block.attenuation();
+      const Values log_odds = block.log_odds();
+      const LossValue<Scalar> at = loss(begin, log_odds);
+      Values by_whole = at.by_log_odds;
+      if (floored) {
+        const Values lifted = at.by_log_odds * block.by_floor(log_odds);
+        sums[by_floor][0] += lifted;
+        by_whole -= lifted * (1 - Block::floor_slope);
+      }
+      by_whole *= block.attenuation();
       sums[value][0] += at.value;
       sums[by_slope][0] += by_whole * block.raw_log_odds;
       sums[by_offset][0] += by_whole;
@@ -233,6 +241,7 @@ class KernelLikelihood final : public Likelihood {
     const Eigen::MatrixXd means = average(pass, parts, visit);
 
     gradient.calibration = {means(0, by_slope), means(0, by_offset)};
+    if (floored) gradient.calibration.floor = means(0, by_floor);
     for (Index k = 0; k < gradient.components(); ++k) {
       gradient.biases[k] = means(k, by_bias);
       gradient.reliabilities[k] = means(k, by_reliability) * (1 - probability_floor);

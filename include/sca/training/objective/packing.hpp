@@ -29,6 +29,7 @@ Index for_each_run(ParametersType& parameters, Moving moving, const Visit& visit
     run(parameters.gate_offsets.data(), parameters.gate_offsets.size());
     run(&parameters.calibration.slope, 1);
     run(&parameters.calibration.offset, 1);
+    if (parameters.calibration.floor) run(&*parameters.calibration.floor, 1);
   }
   return position;
 }

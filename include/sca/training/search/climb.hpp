@@ -185,7 +185,7 @@ class Climb {
   Trial pruned(Trial trial) const {
     const bool sparse = trial.restraints.keep_zeros;
     const bool leads = sparse ? trial.score.loss < leader_.score.loss
-                              : clearly_better(trial.score, leader_.score, 0);
+                              : clearly_better(trial.score, leader_.score, margin(trial, leader_) - 1);
     const bool has_respects =
         !problem_.task.from_labels && (sparse || overfit(trial) < heavy_overfit);
     Pruning pruning(problem_, train_, trial, rungs_.plain.score.loss);
@@ -223,10 +223,19 @@ class Climb {
     return asked > 0 ? std::max(asked, std::min(few * asked, usual)) : affordable(usual);
   }
 
+  /// The standard errors by which `trial` must be better. Components on all the features can fit
+  /// anything, and gain a little by chance or as an average. One metric is then the truer account.
+  double margin(const Trial& trial, const Trial& other) const {
+    const bool crowd = trial.parameters.components() > 1 && other.parameters.components() == 1 &&
+                       !trial.restraints.keep_zeros && !trial.parameters.diagonal &&
+                       !asked_.components && other.rung == Rung::metric;
+    return crowd ? T("crowd",3) : 1;
+  }
+
   /// A model that is not allowed may still lead the way.
   void offer(Trial trial) {
     const auto beats = [&](const Trial& other) {
-      return clearly_better(trial.score, other.score, 1);
+      return clearly_better(trial.score, other.score, margin(trial, other));
     };
     if (allows(trial)) {
       candidates_.push_back({describe(problem_, trial), trial.score.loss, trial.rung});

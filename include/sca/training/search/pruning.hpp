@@ -35,7 +35,15 @@ class Pruning {
   void drop_components() {
     if (Parameters fewer = distinct(); fewer.components() < components())
       simplify(std::move(fewer));
-    while (components() > 1 && simplify(without_weakest())) continue;
+    const auto drop_weakest = [&] {
+      while (components() > 1 && simplify(without_weakest())) continue;
+    };
+    drop_weakest();
+    // Where labels are wrong at random, a component that ignores the items takes those pairs.
+    if (problem_.task.measure != Measure::average_precision || trial_.parameters.gated()) return;
+    if (components() > 1 && !trial_.parameters.calibration.floor && simplify(with_floor(without_flattest()))) {
+      drop_weakest();
+    }
   }
 
   /// Splits the busiest component for as long as that gains much, as it does where one covers two
@@ -97,6 +105,18 @@ class Pruning {
     std::vector<Index> kept = descending(shares());
     kept.pop_back();
     return select_components(trial_.parameters, kept);
+  }
+
+  Parameters without_flattest() const {
+    std::vector<Index> kept = descending(train_.training().median_distances(trial_.parameters));
+    kept.pop_back();
+    return select_components(trial_.parameters, kept);
+  }
+
+  Parameters with_floor(Parameters parameters) const {
+    constexpr double wrong_labels = 0.1;  // As a share of the similar ones, to begin with.
+    parameters.calibration.floor = logit(wrong_labels * train_.sample().base_rate());
+    return parameters;
   }
 
   Parameters with_busiest_split() {

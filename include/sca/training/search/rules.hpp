@@ -39,8 +39,8 @@ class RuleClimb {
     if (!train.validates()) return asked > 1 ? rules(asked) : fields();
     offer(plain, 1);
     offer(fields(), 0);
-    if (asked != 1 && begin(Rung::rules)) offer(pruned(rules(std::max(asked, spare_rules))), 1);
-    if (leader_.rung == Rung::fields) leader_ = pruned(leader_);
+    if (asked != 1 && begin(Rung::rules)) offer(rules(std::max(asked, spare_rules)), T("rerr",0));
+    if (leader_.rung != Rung::plain) leader_ = pruned(leader_);
     if (problem_.kernels.has_weights && leader_.rung != Rung::plain &&
         begin(Rung::rules_and_values)) {
       // Words gain more than a fold shows, as its records are all new, and each has its own.
@@ -126,7 +126,6 @@ class RuleClimb {
 
   Trial pruned(Trial trial) const {
     const std::optional<int> asked = problem_.model.components;
-    if (!asked && trial.score.loss > leader_.score.loss) return trial;
     trial.restraints.trust = 0;
     Pruning pruning(problem_, train, std::move(trial), plain.score.loss);
     if (asked) {
