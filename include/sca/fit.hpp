@@ -26,6 +26,10 @@ FitReport SCAModel<MetricType, Local>::learn(const ItemView& items, Evidence evi
   const auto finish = [&](const Problem& problem, Choice& choice) {
     drop_features(choice.trial.restraints.penalties, choice.trial.parameters);
     const double threshold = calibrate(problem, choice);
+    if (Parameters& fitted = choice.trial.parameters; !warm && fitted.components() > 1) {
+      fitted = select_components(
+          fitted, descending(kernels.shares(problem.space, fitted, examples(problem, fitted))));
+    }
     Base model =
         kernels.model_of(choice.trial.parameters, problem.space, warm ? Base(*this) : Base());
     FitReport report = conclude(problem, choice);

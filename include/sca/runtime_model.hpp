@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sca/any_model.hpp"
+#include "sca/explain/explainer.hpp"
 #include "sca/tasks/analysis.hpp"
 #include "sca/tasks/measures.hpp"
 #include "sca/tasks/runtime_tasks.hpp"
@@ -98,6 +99,9 @@ class RuntimeModel {
   std::vector<detail::Embedding> embeddings() const;
 
   Retrieval measure_retrieval(const ItemView& items, const Labels& labels) const;
+
+  /// It gives reasons and sentences. `names` are for the features of a matrix.
+  Explainer explainer(const ItemView& items, const std::vector<std::string>& names = {}) const;
 
   RuntimeModel plain_model(const ItemView& items) const;
 

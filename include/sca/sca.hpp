@@ -5,6 +5,7 @@
 #include "sca/data/split.hpp"
 #include "sca/evaluation/evaluation.hpp"
 #include "sca/evaluation/ranking.hpp"
+#include "sca/explain/sentences.hpp"
 #include "sca/model.hpp"
 #include "sca/tasks/analysis.hpp"
 #include "sca/tasks/classifier.hpp"

@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 4.4)
 
 # Each may include itself and those before it.
 set(layers support data table evaluation similarity training model.hpp fit.hpp any_model.hpp tasks
-  runtime_model.hpp runtime index hnsw.hpp match.hpp match evaluate.hpp sca.hpp mpi.hpp relational
+  explain runtime_model.hpp runtime index hnsw.hpp match.hpp match evaluate.hpp sca.hpp mpi.hpp relational
   relational.hpp io)
 set(definitions "model.hpp fit.hpp" "runtime_model.hpp runtime/members.hpp"
   "match.hpp match/steps.hpp")

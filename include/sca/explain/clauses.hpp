@@ -13,7 +13,8 @@
 namespace sca::detail {
 
 /// "a, b and c", with `last` in place of " and ".
-inline std::string in_words(const std::vector<std::string>& parts, std::string_view last = " and ") {
+inline std::string in_words(const std::vector<std::string>& parts,
+                            std::string_view last = " and ") {
   std::string text;
   for (std::size_t at = 0; at < parts.size(); ++at) {
     text.append(at == 0 ? "" : at + 1 < parts.size() ? ", " : last).append(parts[at]);
@@ -60,7 +61,10 @@ class Clauses {
       equal += !a.empty() && a == b;
     }
     if (equal >= nearly_all * filled) return "same " + name;
-    return (kind == FieldKind::text ? "similar " : kind == FieldKind::tags ? "shared " : "usually the same ") + name;
+    return (kind == FieldKind::text   ? "similar "
+            : kind == FieldKind::tags ? "shared "
+                                      : "usually the same ") +
+           name;
   }
 
  private:
@@ -72,7 +76,8 @@ class Clauses {
     std::vector<double> gaps;
     std::vector<double> ratios;
     for (const auto [first, second] : matches_) {
-      const auto [low, high] = std::minmax({cells_.number(first, field), cells_.number(second, field)});
+      const auto [low, high] =
+          std::minmax({cells_.number(first, field), cells_.number(second, field)});
       if (std::isnan(low + high)) continue;
       gaps.push_back(high - low);
       ratios.push_back(high > 0 ? (high - low) / high : 0);
@@ -89,7 +94,10 @@ class Clauses {
     if (const double ratio = limit(ratios); in_ratio && ratio > 0 && ratio < widest_ratio) {
       return name + " within about " + roughly(100 * ratio) + "%";
     }
-    return name + " within about " + roughly(gap) + (fields_.kind(field) != FieldKind::date ? "" : roughly(gap) == "1" ? " day" : " days");
+    return name + " within about " + roughly(gap) +
+           (fields_.kind(field) != FieldKind::date ? ""
+            : roughly(gap) == "1"                  ? " day"
+                                                   : " days");
   }
 
   const FieldMap& fields_;
@@ -102,7 +110,8 @@ struct Traits {
   std::vector<Index> fields;
   std::vector<std::string> names;  ///< As in "high age", or "city “paris”".
 
-  Traits(const FieldMap& map, const std::vector<ItemView::Row>& items, const std::vector<double>& weights) {
+  Traits(const FieldMap& map, const std::vector<ItemView::Row>& items,
+         const std::vector<double>& weights) {
     constexpr double least_correlation = 0.25;
     constexpr double near_the_best = 0.5;
     constexpr std::size_t most = 3;
@@ -125,13 +134,18 @@ struct Traits {
     std::vector<std::pair<double, Index>> ranked;
     for (const auto& [feature, own] : sums) {
       const double spread = std::sqrt((own.squares - own.values * own.values) * variance);
-      if (spread > 0 && map.kind(map.field_of(feature)) != FieldKind::vector) ranked.emplace_back(own.products / spread, feature);
+      if (spread > 0 && map.kind(map.field_of(feature)) != FieldKind::vector)
+        ranked.emplace_back(own.products / spread, feature);
     }
     // What items have says more than what they lack.
-    const auto strength = [](const auto& entry) { return std::max(entry.first, -0.7 * entry.first); };
+    const auto strength = [](const auto& entry) {
+      return std::max(entry.first, -0.7 * entry.first);
+    };
     std::ranges::stable_sort(ranked, std::greater(), strength);
     for (const auto& entry : ranked) {
-      if (names.size() == most || strength(entry) < std::max(least_correlation, near_the_best * strength(ranked[0]))) break;
+      if (names.size() == most ||
+          strength(entry) < std::max(least_correlation, near_the_best * strength(ranked[0])))
+        break;
       add(map, entry.second, entry.first > 0);
     }
   }

@@ -9,9 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include "sca/any_model.hpp"
 #include "sca/explain/fields.hpp"
 #include "sca/explain/reasons.hpp"
-#include "sca/any_model.hpp"
+#include "sca/tasks/transform.hpp"
 
 namespace sca {
 
@@ -22,9 +23,7 @@ class Explainer {
   static constexpr Index usual_fields = 12;
 
   /// A component, whatever its type.
-  struct Part {
-    Eigen::MatrixXd factor;
-    Eigen::VectorXd squared_scales;
+  struct Part : detail::Embedding {
     std::vector<double> view_weights;
     double bias, reliability;
     std::optional<Gate> gate;
@@ -40,18 +39,8 @@ class Explainer {
         calibration_(model.calibration()),
         threads_(threads) {
     for (const auto& component : model.components()) {
-      Eigen::MatrixXd factor = component.metric().factor().template cast<double>();
-      Eigen::VectorXd scales = Eigen::VectorXd::Zero(factor.cols());
-      if constexpr (MetricType::has_rank) {
-        const auto& own = component.metric().scales();
-        std::copy_n(own.data(), own.size(), scales.data());
-      } else {
-        std::copy_n(factor.data(), factor.size(), scales.data());
-        factor.resize(0, scales.size());
-      }
-      for (double& scale : detail::cells_of(scales)) scale *= scale;
-      parts_.push_back({std::move(factor), std::move(scales), component.view_weights(),
-                        component.bias(), component.reliability(), component.gate()});
+      parts_.push_back({detail::embedding_of(component), component.view_weights(), component.bias(),
+                        component.reliability(), component.gate()});
     }
     learn_usual(items);
   }
@@ -64,13 +53,15 @@ class Explainer {
 
   /// The same for a row of `firsts` and a row of `seconds`.
   std::vector<Reasons> reasons(const ItemView& firsts, const ItemView& seconds,
-                               const std::vector<Edge>& pairs, Index most_fields = usual_fields) const {
+                               const std::vector<Edge>& pairs,
+                               Index most_fields = usual_fields) const {
     detail::require(most_fields >= 0, "most_fields is ", most_fields, ", but must be 0 or more");
     std::vector<Reasons> result(pairs.size());
     for_each_pair(firsts, seconds, pairs, [&](Index at, const Comparison& pair) {
       result[at] = infer(pair);
       for (ComponentReasons& component : result[at].components) {
-        component.fields = listed(pair.terms[component.component], component.component, most_fields);
+        component.fields =
+            listed(pair.terms[component.component], component.component, most_fields);
       }
     });
     return result;
@@ -94,8 +85,9 @@ class Explainer {
   static std::vector<Edge> usual_pairs(Index items) {
     constexpr Index fewest_items = 5;
     constexpr Index draws = 2000;
-    detail::require(items >= fewest_items, "reasons set a pair beside the usual pair, so they need ",
-                    fewest_items, " items or more, but there are ", items);
+    detail::require(items >= fewest_items,
+                    "reasons set a pair beside the usual pair, so they need ", fewest_items,
+                    " items or more, but there are ", items);
     Random random(0);
     std::vector<Edge> pairs;
     while (std::ssize(pairs) < draws) {
@@ -106,7 +98,8 @@ class Explainer {
   }
 
   /// Calls visit(position, comparison) from any thread.
-  void for_each_pair(const ItemView& firsts, const ItemView& seconds, const std::vector<Edge>& pairs,
+  void for_each_pair(const ItemView& firsts, const ItemView& seconds,
+                     const std::vector<Edge>& pairs,
                      const std::function<void(Index, const Comparison&)>& visit) const {
     const Encoder& encoder = fields_.encoder();
     const auto side = [&](const ItemView& items, std::int32_t Edge::* end) {
@@ -114,11 +107,13 @@ class Explainer {
       std::vector<Index> rows(pairs.size());
       std::ranges::transform(pairs, rows.begin(), end);
       const bool weighs_views = !parts_[0].view_weights.empty();
-      return encoder(items.select(std::move(rows)), std::vector(encoder.views(), weighs_views), threads_);
+      return encoder(items.select(std::move(rows)), std::vector(encoder.views(), weighs_views),
+                     threads_);
     };
     const ItemView us = side(firsts, &Edge::first);
     const ItemView vs = side(seconds, &Edge::second);
-    detail::parallel_for(std::ssize(pairs), threads_, [&](Index at) { visit(at, compare(us, vs, at)); });
+    detail::parallel_for(std::ssize(pairs), threads_,
+                         [&](Index at) { visit(at, compare(us, vs, at)); });
   }
 
   /// For sums, whose bits must not depend on the threads.
@@ -126,9 +121,11 @@ class Explainer {
                          const std::function<void(const Comparison&)>& visit) const {
     constexpr Index at_once = 256;
     for (Index begin = 0; begin < std::ssize(pairs); begin += at_once) {
-      const std::vector some(pairs.begin() + begin, pairs.begin() + std::min(begin + at_once, std::ssize(pairs)));
+      const std::vector some(pairs.begin() + begin,
+                             pairs.begin() + std::min(begin + at_once, std::ssize(pairs)));
       std::vector<Comparison> found(some.size());
-      for_each_pair(items, items, some, [&](Index at, const Comparison& pair) { found[at] = pair; });
+      for_each_pair(items, items, some,
+                    [&](Index at, const Comparison& pair) { found[at] = pair; });
       std::ranges::for_each(found, visit);
     }
   }
@@ -151,10 +148,12 @@ class Explainer {
     block.presence.setConstant(pair.presence);
     const double raw = block.raw_log_odds[0];
     const double log_odds = block.log_odds()[0];
-    Reasons result{detail::sigmoid(log_odds), log_odds, open, raw - open, whole - raw, log_odds - whole};
+    Reasons result{detail::sigmoid(log_odds), log_odds, open, raw - open, whole - raw,
+                   log_odds - whole};
     for (Index k = 0; k < block.size(); ++k) {
-      result.components.push_back({k, block.share(k)[0], block[k].distance[0], block.probability(k)[0],
-                                   pair.gates[k], block[k].fires[0] * std::exp(-block.shift[0])});
+      result.components.push_back({k, block.share(k)[0], block[k].distance[0],
+                                   block.probability(k)[0], pair.gates[k],
+                                   block[k].fires[0] * std::exp(-block.shift[0])});
     }
     std::ranges::stable_sort(result.components, std::greater(), &ComponentReasons::share);
     return result;
@@ -172,7 +171,8 @@ class Explainer {
  private:
   static std::vector<std::string> names_of(const ItemView& items, std::vector<std::string> names) {
     const Columns* table = names.empty() ? items.table() : nullptr;
-    for (Index field = 0; table && field < table->fields(); ++field) names.push_back(table->name(field));
+    for (Index field = 0; table && field < table->fields(); ++field)
+      names.push_back(table->name(field));
     return names;
   }
 
@@ -181,7 +181,8 @@ class Explainer {
     usual_.setZero(fields_.size(), std::ssize(parts_));
     for_each_in_order(items, pairs, [&](const Comparison& pair) {
       for (Index k = 0; k < usual_.cols(); ++k) {
-        for (const auto& [field, part] : pair.terms[k]) usual_(field, k) += part / double(pairs.size());
+        for (const auto& [field, part] : pair.terms[k])
+          usual_(field, k) += part / double(pairs.size());
       }
     });
     for (Index k = 0; k < usual_.cols(); ++k) {
@@ -189,7 +190,8 @@ class Explainer {
       for (Index field = 0; field < usual_.rows(); ++field) {
         if (usual_(field, k) != 0) ranked.emplace_back(field, usual_(field, k));
       }
-      std::ranges::stable_sort(ranked, std::greater(), [](const auto& term) { return std::abs(term.second); });
+      std::ranges::stable_sort(ranked, std::greater(),
+                               [](const auto& term) { return std::abs(term.second); });
     }
   }
 
@@ -221,19 +223,22 @@ class Explainer {
     return pair;
   }
 
-  Terms terms_of(const Part& part, const ItemView::Row& difference, const std::vector<float>& views) const {
+  Terms terms_of(const Part& part, const ItemView::Row& difference,
+                 const std::vector<float>& views) const {
     Eigen::VectorXd image = Eigen::VectorXd::Zero(part.factor.rows());
     for (const auto& [feature, delta] : difference) image += part.factor.col(feature) * delta;
     const Schema* schema = fields_.schema();
     Terms terms;
     for (Index field = 0; schema && field < fields_.size(); ++field) terms.emplace_back(field, 0);
     for (const auto& [feature, delta] : difference) {
-      const double value = delta * (part.factor.col(feature).dot(image) + part.squared_scales[feature] * delta);
+      const double value =
+          delta * (part.factor.col(feature).dot(image) + part.scales[feature] * part.scales[feature] * delta);
       if (schema) terms[fields_.field_of(feature)].second += value;
       if (!schema) terms.emplace_back(feature, value);
     }
     for (std::size_t view = 0; view < part.view_weights.size(); ++view) {
-      terms[schema->owner(schema->views[view].field)].second += part.view_weights[view] * views[view];
+      terms[schema->owner(schema->views[view].field)].second +=
+          part.view_weights[view] * views[view];
     }
     std::erase_if(terms, [](const auto& term) { return term.second == 0; });
     return terms;
@@ -249,15 +254,19 @@ class Explainer {
     }
     for (const auto& [field, usual] : by_usual_[k]) {
       if (std::ssize(all) > std::ssize(terms) + most) break;
-      if (!std::ranges::binary_search(terms, field, {}, &Terms::value_type::first)) all.push_back({field, {}, 0, usual});
+      if (!std::ranges::binary_search(terms, field, {}, &Terms::value_type::first))
+        all.push_back({field, {}, 0, usual});
     }
     const bool cut = std::ssize(all) > most;
     if (cut) {
-      std::ranges::nth_element(all, all.begin() + most, std::greater(),
-                               [](const FieldReason& reason) { return std::abs(reason.evidence()); });
+      std::ranges::nth_element(
+          all, all.begin() + most, std::greater(),
+          [](const FieldReason& reason) { return std::abs(reason.evidence()); });
       all.resize(most);
     }
-    std::ranges::sort(all, {}, [](const FieldReason& reason) { return std::pair(-reason.evidence(), reason.field); });
+    std::ranges::sort(all, {}, [](const FieldReason& reason) {
+      return std::pair(-reason.evidence(), reason.field);
+    });
     for (FieldReason& reason : all) {
       reason.name = fields_.name(reason.field);
       others.distance -= reason.distance;

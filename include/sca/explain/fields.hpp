@@ -31,7 +31,9 @@ class FieldMap {
   FieldKind kind(Index field) const { return schema() ? schema()->kind(field) : FieldKind::number; }
   bool is_all_text(Index field) const { return schema() && field == schema()->all_text(); }
 
-  Index field_of(Index feature) const { return schema() ? schema()->owner(block_of(feature)) : feature; }
+  Index field_of(Index feature) const {
+    return schema() ? schema()->owner(block_of(feature)) : feature;
+  }
 
   std::string name(Index field) const {
     if (schema()) return is_all_text(field) ? "all text" : schema()->fields[field].name;
@@ -76,7 +78,8 @@ class Cells {
     out.precision(4);
     const double value = number(row, field);
     constexpr double largest_whole = 1e15;
-    if (value == std::trunc(value) && std::abs(value) < largest_whole) return std::to_string(std::llround(value));
+    if (value == std::trunc(value) && std::abs(value) < largest_whole)
+      return std::to_string(std::llround(value));
     out << value;
     return out.str();
   }

@@ -23,11 +23,11 @@ struct FieldReason {
 
 struct ComponentReasons {
   Index component = 0;
-  double share = 0;        ///< Its part in the pair's similarity. Shares sum to 1.
-  double distance = 0;     ///< The sum over its fields.
-  double probability = 0;  ///< The local similarity at that distance.
-  double gates = 1;        ///< The product of the two items' gates.
-  double fires = 0;        ///< The probability, times the gates and the reliability.
+  double share = 0;                   ///< Its part in the pair's similarity. Shares sum to 1.
+  double distance = 0;                ///< The sum over its fields.
+  double probability = 0;             ///< The local similarity at that distance.
+  double gates = 1;                   ///< The product of the two items' gates.
+  double fires = 0;                   ///< The probability, times the gates and the reliability.
   std::vector<FieldReason> fields{};  ///< From the most evidence down, and then the others.
 };
 

@@ -20,9 +20,9 @@ struct FieldShare {
 /// A component in the user's words and units.
 struct Sentence {
   Index component = 0;
-  double share = 0;     ///< Of the similar pairs.
-  std::string title{};  ///< What sets it apart from the other components.
-  std::string text{};   ///< As in "same city, and age within about 5".
+  double share = 0;                  ///< Of the similar pairs.
+  std::string title{};               ///< What sets it apart from the other components.
+  std::string text{};                ///< As in "same city, and age within about 5".
   std::vector<FieldShare> fields{};  ///< Those that the text names, from the greatest share down.
 };
 
@@ -38,8 +38,12 @@ namespace detail {
 class SentenceWriter {
  public:
   SentenceWriter(const Explainer& explainer, const ItemView& items, const Pairs& pairs)
-      : explainer_(explainer), fields_(explainer.fields()), items_(items),
-        count_(std::ssize(explainer.parts())), shares_(count_), matches_(count_),
+      : explainer_(explainer),
+        fields_(explainer.fields()),
+        items_(items),
+        count_(std::ssize(explainer.parts())),
+        shares_(count_),
+        matches_(count_),
         evidence_(Eigen::MatrixXd::Zero(fields_.size(), count_)) {
     check_rows(pairs, items.rows());
     double total = 0;
@@ -57,7 +61,8 @@ class SentenceWriter {
       const Reasons reasons = explainer.infer(pair);
       const double weight = weights[found.size()] / total;
       const Index k = reasons.components[0].component;
-      for (const auto& component : reasons.components) shares_[component.component] += weight * component.share;
+      for (const auto& component : reasons.components)
+        shares_[component.component] += weight * component.share;
       lead_ += weight * reasons.components[0].share;
       found.push_back({edges[found.size()], weight, reasons.log_odds, k, pair.terms[k]});
     });
@@ -105,7 +110,8 @@ class SentenceWriter {
     usual_.setZero(fields_.size(), count_);
     explainer_.for_each_in_order(items_, pairs, [&](const Explainer::Comparison& pair) {
       for (Index k = 0; k < count_; ++k) {
-        for (const auto& [field, part] : pair.terms[k]) usual_(field, k) += felt(part, k) / double(pairs.size());
+        for (const auto& [field, part] : pair.terms[k])
+          usual_(field, k) += felt(part, k) / double(pairs.size());
       }
     });
   }
@@ -193,12 +199,15 @@ class SentenceWriter {
     constexpr double noticeable = 2;  // A word is a small part of its row.
     const Explainer::Part& part = explainer_.parts()[k];
     if (part.view_weights.empty()) return;
+    const Eigen::VectorXd weights = part.scales.cwiseAbs2();
     std::vector<std::string> values;
-    for (const Index feature : leading(part.squared_scales, most, worth_naming)) {
+    for (const Index feature : leading(weights, most, worth_naming)) {
       const std::string value = fields_.value_of(feature);
-      if (!value.empty() && part.squared_scales[feature] > noticeable) values.push_back(in_quotes(value));
+      if (!value.empty() && weights[feature] > noticeable)
+        values.push_back(in_quotes(value));
     }
-    if (!values.empty()) sentence.text += "; it counts against a pair if only one has " + in_words(values, " or ");
+    if (!values.empty())
+      sentence.text += "; it counts against a pair if only one has " + in_words(values, " or ");
   }
 
   void add_gate(Index k, Sentence& sentence) const {
@@ -207,13 +216,18 @@ class SentenceWriter {
     openings.reserve(sample_.size());
     for (const ItemView::Row& item : sample_) openings.push_back(explainer_.opening(k, item));
     const double half = std::ranges::max(openings) / 2;
-    const double open = double(std::ranges::count_if(openings, [&](double x) { return x > half; })) / double(openings.size());
+    const double open =
+        double(std::ranges::count_if(openings, [&](double x) { return x > half; })) /
+        double(openings.size());
     if (open > nearly_all) return;
     const Traits traits(fields_, sample_, openings);
     const std::string some = "for about " + roughly(std::max(100 * open, 0.1)) + "% of the items";
     if (!traits.names.empty()) sentence.title = "items with " + traits.names[0];
     if (traits.names.size() > 1) sentence.title += " and " + traits.names[1];
-    sentence.text = some + (traits.names.empty() ? "" : ", mostly those with " + in_words(traits.names, " or ")) + ": " + sentence.text;
+    sentence.text =
+        some +
+        (traits.names.empty() ? "" : ", mostly those with " + in_words(traits.names, " or ")) +
+        ": " + sentence.text;
   }
 
   const Explainer& explainer_;
@@ -224,7 +238,7 @@ class SentenceWriter {
   std::vector<std::vector<Edge>> matches_;
   Eigen::MatrixXd evidence_;  ///< evidence(field, component), over those matches.
   Eigen::MatrixXd usual_;
-  double lead_ = 0;           ///< The mean share of a pair's leading component.
+  double lead_ = 0;  ///< The mean share of a pair's leading component.
   std::vector<ItemView::Row> sample_;
 };
 
@@ -238,8 +252,10 @@ inline Sentences sentences(const Explainer& explainer, const ItemView& items, co
 /// One line a component.
 inline std::ostream& operator<<(std::ostream& out, const Sentences& all) {
   if (all.averaged) {
-    return out << "The components predict well only as an average, so none is a respect of its own. "
-                  "Together they mean: " << all.components[0].text << ".\n";
+    return out
+           << "The components predict well only as an average, so none is a respect of its own. "
+              "Together they mean: "
+           << all.components[0].text << ".\n";
   }
   for (const Sentence& sentence : all.components) {
     out << "Component " << sentence.component << " (" << std::lround(100 * sentence.share)

@@ -102,6 +102,10 @@ SCA_SHARED Retrieval RuntimeModel::measure_retrieval(const ItemView& items,
   });
 }
 
+SCA_SHARED Explainer RuntimeModel::explainer(const ItemView& items, const std::vector<std::string>& names) const {
+  return visit<Explainer>([&](const auto& model) { return Explainer(model, items, names, threads_); });
+}
+
 SCA_SHARED RuntimeModel RuntimeModel::plain_model(const ItemView& items) const {
   return RuntimeModel(
       visit<AnyModel>([&](const auto& model) { return sca::plain_model(model, items); }), threads_);

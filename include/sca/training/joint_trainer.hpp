@@ -22,6 +22,9 @@ struct Trial {
   Score score{};       ///< Without validation, its loss is the training objective.
   double gap = 0;      ///< How far the validation loss was above the training loss at the end.
   StopReason stop = StopReason::converged;
+  /// Whether it grew from a sparse model. A random start would not find its components again, and
+  /// its features were chosen on pairs that another fold would hold out.
+  bool grown = false;
 };
 
 /// L-BFGS on all of a model's parameters at once, which stops when it stops gaining.

@@ -25,10 +25,6 @@ inline std::optional<Fold> first_fold(const Task& task) {
   return task.holdout == Holdout::none ? std::nullopt : std::optional<Fold>(0);
 }
 
-/// Whether a model can start afresh. Not a sparse one: its features were chosen on pairs that
-/// another fold would hold out.
-inline bool can_restart(const Trial& trial) { return !trial.restraints.keep_zeros; }
-
 /// Trains on what was held out too, for a set time, as nothing now guards against overfitting. A
 /// model that overfits at once would not forget its first pairs, so it starts again if it can.
 inline void refit(const Problem& problem, FoldTrainer& train, Trial& trial,
@@ -52,7 +48,7 @@ inline void refit(const Problem& problem, FoldTrainer& train, Trial& trial,
   const bool sampled = growth > far_more && !problem.task.from_labels;
   if (growth > far_more && !problem.model.ridge)
     trial.restraints.penalties.ridge /= growth / far_more;
-  const bool again = restart && trial.rung > Rung::weights && can_restart(trial) &&
+  const bool again = restart && trial.rung > Rung::weights && !trial.grown &&
                      !problem.task.from_labels && trial.gap > wide_gap * trial.score.loss &&
                      trial.iterations <= at_once;
   Trial whole = again ? restart() : trial;
@@ -124,8 +120,8 @@ inline Choice choose(const Problem& problem) {
   // A mixture can miss its respects on another fold, which must not undo so sure a gain.
   constexpr double beyond_doubt = 5;
   const bool overwhelming = !task.from_labels && clearly_better(score, plain_score, beyond_doubt);
-  for (Fold fold = 1;
-       fold < fold_count && can_restart(choice.trial) && needs_another_fold(task, score); ++fold) {
+  for (Fold fold = 1; fold < fold_count && !choice.trial.grown && needs_another_fold(task, score);
+       ++fold) {
     if (problem.monitor.cancelled() || !task.has(fold)) continue;
     const Rungs other(problem, fold);
     const Trial again = other.repeat(choice.trial);
@@ -184,6 +180,13 @@ inline double calibrate(const Problem& problem, Choice& choice) {
   // For true probabilities the best threshold is half of the best F1 (Lipton and others, 2014).
   // That is the steadier estimate where the model is simple enough to be well calibrated.
   return parameters.field_views() > 0 ? best.f1() / 2 : best.probability();
+}
+
+/// Pairs, some of them similar, that show what the components are for.
+inline Pairs examples(const Problem& problem, const Parameters& parameters) {
+  Pairs pairs = problem.task.typical({});
+  if (pairs.empty()) pairs = pairs_of(problem.task.sample(problem.scoring(parameters)));
+  return pairs;
 }
 
 /// The report of a finished fit.

@@ -16,31 +16,53 @@
 // The default fit of a table with text, categories or empty cells.
 namespace sca::detail {
 
-/// Climbs on the first fold. Where that has few pairs of the rarer label, other folds help to place
-/// the threshold.
+/// Chooses rules on all the evidence, or on a large sample of it. Folds then show how well such
+/// rules do, and where the threshold belongs. Plain distance is taken if they do worse than it.
 inline Choice choose_rules(const Problem& problem) {
-  constexpr Index enough_of_a_label = 5000;
+  constexpr Index enough_pairs = 40000;
+  constexpr Index enough_of_a_label = 5000;  // For one fold to place the threshold.
   const Task& task = problem.task;
-  RuleClimb climb(problem, first_fold(task));
-  Choice choice{climb.run()};
-  choice.report.rung = choice.trial.rung;
-  if (!climb.train.validates()) return choice;
-  choice.report.candidates = climb.candidates;
-  choice.first_fold = choice.trial.score;
-
-  HeldOutScores& learned = choice.held_out.emplace(problem);
-  HeldOutScores floor(problem);
-  const auto add = [&](Fold fold, const RuleClimb& on) {
-    learned.add(fold, on.settled(choice.trial).parameters);
-    floor.add(fold, on.plain.parameters);
+  const auto judgements = [&](std::optional<Fold> without, bool sample) {
+    Judgements all = task.training(without, problem.scoring({}));
+    if (sample && task.measure == Measure::average_precision &&
+        std::holds_alternative<Pairs>(all)) {
+      return Judgements(thin(std::get<Pairs>(all), enough_pairs));
+    }
+    return all;
   };
-  add(0, climb);
-  for (Fold fold = 1; fold < fold_count && task.rarest < enough_of_a_label; ++fold) {
-    if (!problem.monitor.cancelled() && task.has(fold)) add(fold, RuleClimb(problem, fold));
+  RuleTrainer train(problem, judgements({}, true));
+  Choice choice{RuleSearch(problem, train).run()};
+
+  HeldOutScores learned(problem);
+  HeldOutScores floor(problem);
+  Score score;
+  Score plain_score;
+  for (Fold fold = 0; fold < (task.rarest < enough_of_a_label ? fold_count : 1); ++fold) {
+    if (!task.has(fold) || problem.monitor.cancelled()) continue;
+    problem.monitor.begin("checking on folds", 0.5 + 0.5 * fold / fold_count);
+    RuleTrainer rest(problem, judgements(fold, true));
+    const Parameters model = rest.finished(choice.trial).parameters;
+    const Parameters plain = rest.plain().parameters;
+    learned.add(fold, model);
+    floor.add(fold, plain);
+    const Judgements held = task.validation(fold, problem.scoring(plain));
+    const Validation validation(problem.kernels.likelihood(problem.space, held), held);
+    score.pool(validation(model));
+    plain_score.pool(validation(plain));
+    if (fold == 0) choice.first_fold = score;
   }
-  choice.report.gain = {task.measure, learned.measured(), floor.measured()};
-  if (task.refits) climb.train.take_everything();
-  choice.trial = climb.settled(std::move(choice.trial));
+  if (!score.cases.empty()) {
+    const bool gives_way = score.loss > (1 - least_gain) * plain_score.loss &&
+                           problem.model.components.value_or(1) == 1;
+    if (gives_way) choice.trial = train.plain();
+    choice.held_out.emplace(gives_way ? floor : learned);
+    choice.report.gain = {task.measure, choice.held_out->measured(), floor.measured()};
+  }
+  choice.report.rung = choice.trial.rung;
+  choice.trial =
+      train.count() < 0.5 * enough_pairs
+          ? train.finished(std::move(choice.trial))
+          : RuleTrainer(problem, judgements({}, false)).finished(std::move(choice.trial));
   return choice;
 }
 
@@ -80,7 +102,7 @@ class TableFit {
             "this table has text, categories, dates or empty cells");
     require(table.rows() > 0, "the table has no rows");
     const bool afresh = !encoder;
-    if (afresh) encoder = Encoder(table.table()->describe(table));
+    if (afresh) encoder = Encoder(schema_for(table, evidence));
     const auto space_of = [&](const ItemView& rows, bool with_views) {
       const std::vector<bool> needed(encoder.views(), with_views);
       return Space(encoder, encoder(rows, needed, options_.threads), rule_unit);
@@ -122,6 +144,24 @@ class TableFit {
   /// In this unit a word's weight and a view's have derivatives of a like size.
   static constexpr double rule_unit = 0.5;
 
+  /// Rules cannot mix the numbers of a vector, or of several fields, as a full metric does.
+  static bool has_numbers_to_mix(const Schema& schema) {
+    return std::ranges::contains(schema.fields, FieldKind::vector, &Field::kind) ||
+           std::ranges::count_if(schema.fields, &Field::is_numeric) >
+               std::max<Index>(2 * schema.text_fields(), 1);
+  }
+
+  /// Ramps let classes part at any value of a number, but would hide a respect that mixes numbers.
+  static Schema schema_for(const ItemView& table, const Evidence& evidence) {
+    Schema schema = table.table()->describe(table);
+    if (std::holds_alternative<ClassEvidence>(evidence) || !has_numbers_to_mix(schema))
+      return schema;
+    for (Field& field : schema.fields) {
+      if (field.knots.size() > 2) field.knots = {field.knots.front(), field.knots.back()};
+    }
+    return schema;
+  }
+
   void take_as_duplicates(Evidence& evidence, const Space& space) {
     auto pairs = duplicate_pairs(evidence, space.items, space.coordinates, options_.threads);
     if (!pairs) return;
@@ -129,15 +169,20 @@ class TableFit {
     if (options_.holdout == Holdout::classes) options_.holdout = Holdout::items;
   }
 
-  /// Rules cannot mix the numbers of a vector, or of several fields, as a full metric does.
+  /// Whether many pairs are neither clearly similar nor clearly not, for each that is similar.
+  bool leaves_doubt(const Choice& rules) const {
+    constexpr double unsure = 1.4;  // As log-odds: from 0.2 to 0.8.
+    constexpr double many = 0.1;
+    const auto [pairs, log_odds] = rules.held_out->as_scored_by(rules.trial.parameters);
+    double doubtful = 0;
+    for (Index at = 0; at < pairs.size(); ++at)
+      doubtful += pairs[at].weight * (std::abs(log_odds[at]) < unsure);
+    return doubtful >= many * pairs.weight(true);
+  }
+
   bool features_may_win(const Choice& rules) const {
-    constexpr double nearly_perfect = 0.98;
-    const Schema& schema = *for_rules_->encoder.schema();
-    const bool has_vector = std::ranges::contains(schema.fields, FieldKind::vector, &Field::kind);
-    return rules.report.gain && rules.report.gain->model < nearly_perfect &&
-           !monitor_.cancelled() &&
-           (has_vector ||
-            std::ranges::count_if(schema.fields, &Field::is_numeric) > 2 * schema.text_fields());
+    return rules.held_out && !monitor_.cancelled() &&
+           has_numbers_to_mix(*for_rules_->encoder.schema()) && leaves_doubt(rules);
   }
 
   const ModelOptions& model_;

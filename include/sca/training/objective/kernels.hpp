@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "sca/data/split.hpp"
 #include "sca/similarity/diagonal_metric.hpp"
 #include "sca/similarity/full_metric.hpp"
 #include "sca/similarity/noisy_or.hpp"
@@ -118,6 +119,29 @@ class KernelsOf final : public Kernels {
     const Scaling encoded = model.tfidf() ? Scaling::tfidf : Scaling::cosine;
     return {items, model.encoder() ? encoded : scaling.value_or(Scaling::standardize),
             model.encoder(), largest};
+  }
+
+  /// Each component's share of the similar ones among `pairs`, from a sample of them.
+  SCA_ONCE Eigen::VectorXd shares(const Space& space, const Parameters& parameters,
+                                  const Pairs& pairs) const {
+    constexpr Index enough = 4000;
+    Rows rows;
+    Pairs similar;
+    for (const Pair& pair : thin(pairs, 2 * enough)) {
+      if (!pair.similar) continue;
+      similar.add(std::ssize(rows), std::ssize(rows) + 1, true, pair.weight);
+      rows.insert(rows.end(), {pair.first, pair.second});
+    }
+    Eigen::MatrixXd each(similar.size(), parameters.components());
+    Scorer<MetricType, Local>(parameters, space.coordinates, space.items.select(rows), threads_)
+        .score(similar, [&](const auto& block, Index begin, Index count) {
+          for (Index k = 0; k < block.size(); ++k) {
+            const auto share = block.share(k);
+            for (Index i = 0; i < count; ++i)
+              each(begin + i, k) = share[i] * similar[begin + i].weight;
+          }
+        });
+    return each.colwise().sum() / std::max(similar.weight(true), least_weight);
   }
 
   SCA_ONCE static Parameters parameters_of(const Model& model, const Space& space) {

@@ -184,8 +184,9 @@ class Climb {
   /// A mixture with as many components as were asked for, or else with as many as it needs.
   Trial pruned(Trial trial) const {
     const bool sparse = trial.restraints.keep_zeros;
-    const bool leads = sparse ? trial.score.loss < leader_.score.loss
-                              : clearly_better(trial.score, leader_.score, margin(trial, leader_) - 1);
+    const bool leads = sparse
+                           ? trial.score.loss < leader_.score.loss
+                           : clearly_better(trial.score, leader_.score, margin(trial, leader_) - 1);
     const bool has_respects =
         !problem_.task.from_labels && (sparse || overfit(trial) < heavy_overfit);
     Pruning pruning(problem_, train_, trial, rungs_.plain.score.loss);
@@ -229,7 +230,8 @@ class Climb {
     const bool crowd = trial.parameters.components() > 1 && other.parameters.components() == 1 &&
                        !trial.restraints.keep_zeros && !trial.parameters.diagonal &&
                        !asked_.components && other.rung == Rung::metric;
-    return crowd ? T("crowd",3) : 1;
+    constexpr double memorising = 0.25;
+    return !crowd ? 1 : overfit(trial) > memorising ? 5 : 3;
   }
 
   /// A model that is not allowed may still lead the way.

@@ -42,11 +42,12 @@ class HeldOutScores {
     for (const Part& part : parts_) {
       Eigen::VectorXd now;
       if (!part.trained.empty()) now = problem_.scoring(model).log_odds(part.trained);
-      const Calibration link =
-          part.trained.empty() ? Calibration()
-                               : match_moments(cells_of(part.trained_log_odds), cells_of(now));
+      const Calibration link = part.trained.empty()
+                                   ? Calibration()
+                                   : match_moments(cells_of(part.trained_log_odds), cells_of(now));
       for (const Pair& pair : part.pairs) pairs.add(pair);
-      for (const double z : cells_of(part.log_odds)) log_odds.push_back(link.slope * z + link.offset);
+      for (const double z : cells_of(part.log_odds))
+        log_odds.push_back(link.slope * z + link.offset);
     }
     return {std::move(pairs), std::move(log_odds)};
   }

@@ -41,9 +41,13 @@ class Pruning {
     drop_weakest();
     // Where labels are wrong at random, a component that ignores the items takes those pairs.
     if (problem_.task.measure != Measure::average_precision || trial_.parameters.gated()) return;
-    if (components() > 1 && !trial_.parameters.calibration.floor && simplify(with_floor(without_flattest()))) {
-      drop_weakest();
-    }
+    if (components() == 1 || trial_.parameters.calibration.floor) return;
+    Trial floored = changed(without_flattest());
+    add_floor(train_.sample(), floored.parameters);
+    // The slope and the reliabilities must adapt before validation can tell.
+    constexpr int adapting = 25;
+    train_.settle(floored, adapting);
+    if (simplify(std::move(floored.parameters))) drop_weakest();
   }
 
   /// Splits the busiest component for as long as that gains much, as it does where one covers two
@@ -70,15 +74,6 @@ class Pruning {
     }
   }
 
-  /// Drops from each component the fields of a table that weigh little, and then such views.
-  void drop_fields(const Schema& schema) {
-    for (const double share : weak_field_shares) {
-      Parameters fewer = without_weak_fields(trial_.parameters, schema, share);
-      if (fewer.view_weights != trial_.parameters.view_weights && !simplify(std::move(fewer)))
-        return;
-    }
-  }
-
  private:
   /// The standard errors by which a richer model must be better.
   static constexpr double sure = 1.5;
@@ -90,7 +85,6 @@ class Pruning {
   static constexpr double gain_of_a_respect = 0.03;
   /// Features under each of these shares of their component's greatest weight are tried in turn.
   static constexpr double weak_shares[] = {0.001, 0.01, 0.05};
-  static constexpr double weak_field_shares[] = {0.01, 0.03, 0.08, 0.2};
 
   Index components() const { return trial_.parameters.components(); }
   Eigen::VectorXd shares() const { return train_.training().own_shares(trial_.parameters); }
@@ -111,12 +105,6 @@ class Pruning {
     std::vector<Index> kept = descending(train_.training().median_distances(trial_.parameters));
     kept.pop_back();
     return select_components(trial_.parameters, kept);
-  }
-
-  Parameters with_floor(Parameters parameters) const {
-    constexpr double wrong_labels = 0.1;  // As a share of the similar ones, to begin with.
-    parameters.calibration.floor = logit(wrong_labels * train_.sample().base_rate());
-    return parameters;
   }
 
   Parameters with_busiest_split() {

@@ -7,161 +7,169 @@
 #include <utility>
 #include <vector>
 
-#include "sca/training/search/climb.hpp"
+#include "sca/training/search/rule_trainer.hpp"
 
 namespace sca::detail {
 
-/// The climb for a table, on one fold. A component that weighs views of the fields is an AND of
-/// those fields, so a mixture is an OR of rules.
-class RuleClimb {
+/// Finds the rules that a table's pairs follow. A component that weighs views of the fields is an
+/// AND of those fields, so a mixture is an OR of rules. Each rule, and each field in it, must save
+/// more nats than it costs to state, as in the Bayesian information criterion. That judges on all
+/// the pairs, so it varies far less with the seed than a holdout would.
+class RuleSearch {
  public:
-  RuleClimb(const Problem& problem, std::optional<Fold> fold)
-      : train(problem, fold, plain_distance(problem.space)),
-        problem_(problem),
-        schema_(*problem.space.encoder.schema()) {
-    begin(Rung::plain);
-    plain = start(1, 0, Rung::plain);
-    const Eigen::VectorXd log_odds = problem.scoring(plain.parameters).log_odds(train.sample());
-    if (problem.task.measure != Measure::in_order) {
-      plain.parameters.calibration =
-          compose(recalibrate(cells_of(log_odds), train.sample(), {}).correction,
-                  plain.parameters.calibration);
-    }
-    if (fold) plain.score = train.score(plain);
-  }
-
-  FoldTrainer train;
-  Trial plain;
-  std::vector<Candidate> candidates;
+  RuleSearch(const Problem& problem, RuleTrainer& train)
+      : problem_(problem),
+        schema_(*problem.space.encoder.schema()),
+        train_(train),
+        random_(problem.options.seed) {}
 
   Trial run() {
     const Index asked = problem_.model.components.value_or(0);
-    if (!train.validates()) return asked > 1 ? rules(asked) : fields();
-    offer(plain, 1);
-    offer(fields(), 0);
-    if (asked != 1 && begin(Rung::rules)) offer(rules(std::max(asked, spare_rules)), T("rerr",0));
-    if (leader_.rung != Rung::plain) leader_ = pruned(leader_);
-    if (problem_.kernels.has_weights && leader_.rung != Rung::plain &&
-        begin(Rung::rules_and_values)) {
-      // Words gain more than a fold shows, as its records are all new, and each has its own.
-      Trial values = train(with_values(leader_));
-      const bool has_words = schema_.text_fields() > 0;
-      offer(std::move(values), has_words ? std::nullopt : std::optional(2.0));
-    }
-    return leader_;
-  }
+    if (!begin(Rung::fields, 0.1)) return asked > 1 ? train_.rules(asked) : train_.plain();
+    Trial single = train_.fields();
+    if (problem_.task.rarest < some_of_a_label && asked <= 1) return single;
+    // A rating is far less noisy than a label, and so says more.
+    const bool rated = problem_.task.measure == Measure::rank_correlation;
+    price_ = std::log(train_.count()) / (2 * train_.count()) * (rated ? 2 * single.score.loss : 1);
 
-  /// Trains the fields that `like` chose until they settle. It forgets what it learned of words.
-  Trial settled(Trial like) const {
-    if (like.rung == Rung::plain) return plain;
-    if (like.rung == Rung::rules_and_values) like = with_values(std::move(like));
-    like.restraints.penalties.ridge = ridge();
-    train.settle(like, settling_iterations);
-    return like;
+    const bool scant = problem_.task.rarest < enough_of_a_label;
+    if (scant) price_ *= scant_price;
+
+    trial_ = single;
+    trial_.restraints.trust = 0;
+    trial_ = train_.settled(std::move(trial_));
+    if (asked != 1 && begin(Rung::rules, 0.2)) find_rules(asked);
+    if (asked > 1 && components() == 1) trial_ = train_.rules(asked);
+    if (scant && components() == 1) return single;
+    drop_fields();
+    trial_.rung = components() > 1 ? Rung::rules : Rung::fields;
+    if (!scant && schema_.text_fields() > 0 && problem_.kernels.has_weights)
+      trial_.rung = Rung::rules_and_values;
+    return std::move(trial_);
   }
 
  private:
-  static constexpr Index spare_rules = 8;
-  static constexpr int settling_iterations = 60;
-  /// The share of its weight that a start spreads over all the views, as no weight can leave 0.
-  static constexpr double one_spread = 0.3;
-  static constexpr double mixture_spread = 0.8;
-  static constexpr double faint_value = 0.1;
-  /// In nats for each unit of weight, so that they fade as pairs are added. A word must be seen a
-  /// few times to get a weight, and a hundred pairs move the views about half of the way.
-  static constexpr double ridge_prior = 0.7;
-  static constexpr double trust_prior = 0.5;
+  static constexpr Index spare_rules = 12;
+  /// With fewer pairs of either label than the first, there is only enough to lean away from plain
+  /// distance. Under the second, that is still best unless rules pay their price many times over.
+  static constexpr Index some_of_a_label = 40;
+  static constexpr Index enough_of_a_label = 300;
+  static constexpr double scant_price = 3;
+  /// A rule costs as much as this many fields, as it weighs several views of each.
+  static constexpr double fields_a_rule = 4;
+  /// However many the pairs, a field must also save this share of the loss.
+  static constexpr double negligible = 0.002;
+  static constexpr int repair_iterations = 60;
 
-  double pairs() const { return static_cast<double>(train.pairs()); }
+  Index components() const { return trial_.parameters.components(); }
+  double price() const { return std::max(price_, negligible * trial_.score.loss); }
 
-  double ridge() const { return problem_.model.ridge.value_or(ridge_prior / pairs()); }
+  bool begin(Rung rung, double done) const {
+    problem_.monitor.begin(std::string(to_string(rung)), done);
+    return !problem_.monitor.cancelled();
+  }
 
-  /// Plain distance, but for a share of the weight that is spread over all the views. The
-  /// components of a mixture each lean on fields of their own.
-  Trial start(Index components, double spread, Rung rung) const {
-    constexpr double lean = 1.2;
-    Random random(problem_.options.seed);
-    const std::vector<double> usual = schema_.plain_weights();
-    Parameters parameters = blank({components, 0, problem_.model.noisy}, problem_.features());
-    parameters.diagonal = true;
-    parameters.view_weights.resize(components, std::ssize(usual));
-    for (Index k = 0; k < components; ++k) {
-      const Eigen::VectorXd leanings = random.normal(schema_.all_text() + 1, 1);
-      for (Index view = 0; view < std::ssize(usual); ++view) {
-        const double weight = (1 - spread) * usual[view] + spread / double(usual.size());
-        const double leaning =
-            components > 1 ? lean * leanings[schema_.owner(schema_.views[view].field)] : 0;
-        parameters.view_weights(k, view) = std::sqrt(weight) * std::exp(leaning);
+  /// Takes these parameters if, once trained, they lose less than so many fields are worth.
+  bool change(Parameters parameters, double fields) {
+    if (problem_.monitor.cancelled()) return false;
+    Trial next = trial_;
+    next.parameters = std::move(parameters);
+    next = train_.settled(std::move(next), repair_iterations);
+    if (!(next.score.loss < trial_.score.loss + fields * price())) return false;
+    trial_ = std::move(next);
+    return true;
+  }
+
+  std::vector<Index> by_share() const {
+    return descending(train_.likelihood().own_shares(trial_.parameters));
+  }
+
+  /// The least busy is the likeliest to be spare, but a rare rule is less busy than a repeated one.
+  bool drop_rule(double worth) {
+    const std::vector<Index> order = by_share();
+    constexpr Index tries = 3;
+    for (Index at = components() - 1; at >= std::max<Index>(components() - tries, 1); --at) {
+      std::vector<Index> kept = order;
+      kept.erase(kept.begin() + at);
+      if (change(select_components(trial_.parameters, kept), worth)) return true;
+    }
+    return false;
+  }
+
+  void find_rules(Index asked) {
+    Trial single = std::exchange(trial_, train_.rules(std::max(asked, spare_rules)));
+    if (asked > 0) {
+      while (components() > asked && (drop_rule(fields_a_rule) || drop_rule(1e9))) continue;
+      if (components() != asked) trial_ = std::move(single);
+      return;
+    }
+    while (drop_rule(fields_a_rule)) continue;
+    // One rule may be covering for two.
+    for (Index at = 0; at < components() && components() < max_components; ++at) {
+      if (change(with_split_component(trial_.parameters, at, random_), -2 * fields_a_rule)) {
+        while (drop_rule(fields_a_rule)) continue;
       }
     }
-    set_start_distance(train.training(), parameters);
-    train.centre(parameters);
-    Penalties penalties = penalties_of(problem_.model);
-    penalties.ridge = ridge();
-    return {.parameters = std::move(parameters), .restraints = {penalties}, .rung = rung};
+    const double gain = single.score.loss - trial_.score.loss;
+    if (gain < fields_a_rule * double(components() - 1) * price()) trial_ = std::move(single);
   }
 
-  /// With few pairs it stays near its start.
-  Trial fields() const {
-    Trial trial = start(1, one_spread, Rung::fields);
-    trial.restraints.trust = trust_prior / pairs();
-    trial.restraints.expected_views = trial.parameters.view_weights;
-    return begin(Rung::fields) ? train(std::move(trial)) : trial;
-  }
-
-  Trial rules(Index components) const {
-    return train(start(components, mixture_spread, Rung::rules));
-  }
-
-  /// A difference in one word or value may then count for more than its field's share.
-  Trial with_values(Trial trial) const {
-    Parameters& parameters = trial.parameters;
-    parameters.factors.setConstant(parameters.components(), problem_.features(), faint_value);
-    // Weights for the words that share a feature would only learn noise.
-    if (schema_.text_fields() > 0) parameters.factors.rightCols(Schema::other_words).setZero();
-    trial.rung = Rung::rules_and_values;
-    trial.iterations = 0;
-    return trial;
-  }
-
-  Trial pruned(Trial trial) const {
-    const std::optional<int> asked = problem_.model.components;
-    trial.restraints.trust = 0;
-    Pruning pruning(problem_, train, std::move(trial), plain.score.loss);
-    if (asked) {
-      pruning.resize(*asked);
-    } else {
-      pruning.drop_components();
-      if (pruning.grow(max_components)) pruning.drop_components();
+  /// weights(field, component), as shares of each component's greatest.
+  Eigen::MatrixXd field_weights() const {
+    const Eigen::MatrixXd& views = trial_.parameters.view_weights;
+    Eigen::MatrixXd weights = Eigen::MatrixXd::Zero(schema_.all_text() + 1, components());
+    for (Index k = 0; k < components(); ++k) {
+      for (Index view = 0; view < views.cols(); ++view)
+        weights(owner(view), k) += views(k, view) * views(k, view);
+      weights.col(k) /= weights.col(k).maxCoeff() + 1e-300;
     }
-    pruning.drop_fields(schema_);
-    trial = std::move(pruning).result();
-    if (trial.parameters.components() == 1) trial.rung = Rung::fields;
-    return trial;
+    return weights;
   }
 
-  /// A trial takes the lead if it is better by so many standard `errors`, or with none given, if it
-  /// is not clearly worse.
-  void offer(Trial trial, std::optional<double> errors) {
-    candidates.push_back({describe(problem_, trial), trial.score.loss, trial.rung});
-    const int asked = problem_.model.components.value_or(0);
-    if (trial.rung == Rung::plain || (asked > 0 && leader_.parameters.components() != asked) ||
-        (errors ? clearly_better(trial.score, leader_.score, *errors)
-                : !clearly_better(leader_.score, trial.score, 1))) {
-      leader_ = std::move(trial);
+  Index owner(Index view) const { return schema_.owner(schema_.views[view].field); }
+
+  /// Zeroes the weights for which drop(component, view) holds.
+  Parameters without(const std::predicate<Index, Index> auto& drop) const {
+    Parameters fewer = trial_.parameters;
+    for (Index k = 0; k < components(); ++k) {
+      for (Index view = 0; view < fewer.view_weights.cols(); ++view) {
+        if (drop(k, view)) fewer.view_weights(k, view) = 0;
+      }
     }
+    return fewer;
   }
 
-  bool begin(Rung rung) const {
-    constexpr double steps = 5;
-    const int step = std::max(std::to_underlying(rung) - std::to_underlying(Rung::gates), 0);
-    problem_.monitor.begin(std::string(to_string(rung)), (step + 1) / steps);
-    return !problem_.monitor.cancelled();
+  /// The faint go together, and then each of the others is tried, from the weakest up.
+  void drop_fields() {
+    constexpr double faint = 0.01;
+    Eigen::MatrixXd weights = field_weights();
+    change(without([&](Index k, Index view) { return weights(owner(view), k) < faint; }),
+           fields_a_rule);
+    weights = field_weights();
+    for (const Index at : descending(-weights.reshaped())) {
+      if (weights(at) == 0 || weights(at) >= 1) continue;
+      change(without([&](Index k, Index view) { return k * weights.rows() + owner(view) == at; }),
+             1);
+    }
+    // A view that is dropped costs no time in scoring. That for empty cells must stay, or two such
+    // cells would agree.
+    const Eigen::MatrixXd views = trial_.parameters.view_weights.cwiseAbs2();
+    change(without([&](Index k, Index view) {
+             return schema_.views[view].kind != FieldView::Kind::empty &&
+                    views(k, view) < faint * views.row(k).maxCoeff();
+           }),
+           1);
+    if (Parameters unfloored = trial_.parameters; std::exchange(unfloored.calibration.floor, {})) {
+      change(std::move(unfloored), 1);
+    }
   }
 
   const Problem& problem_;
   const Schema& schema_;
-  Trial leader_;
+  RuleTrainer& train_;
+  Random random_;
+  double price_ = 0;  ///< Of one parameter, in the mean loss.
+  Trial trial_;
 };
 
 }  // namespace sca::detail

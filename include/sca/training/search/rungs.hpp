@@ -129,7 +129,7 @@ class Rungs {
   Trial sparse_start(const Trial& mixture, Index rank) const {
     Trial trial = trial_of(on_leading_features(distinct(mixture), rank), Rung::sparse_mixture,
                            std::max(weakest_ridge, usual_ridge() / 10));
-    trial.restraints.keep_zeros = true;
+    trial.restraints.keep_zeros = trial.grown = true;
     return trial;
   }
 
@@ -142,6 +142,7 @@ class Rungs {
         trial_of(with_rank(sparse.parameters, rank, random), Rung::dense_mixture, usual_ridge());
     trial.iterations = sparse.iterations;
     trial.history = sparse.history;
+    trial.grown = true;
     return trial;
   }
 

@@ -67,7 +67,6 @@ inline std::vector<Index> distinct_components(const Parameters& parameters,
   constexpr double dead = 0.01;  // Of the busiest one's share.
   constexpr double same = 0.9;   // The cosine between two components' weights.
   Eigen::MatrixXd profiles = parameters.diagonals().transpose();
-  if (parameters.field_views() > 0) profiles = parameters.view_weights.cwiseAbs2().transpose();
   for (Index k = 0; k < profiles.cols(); ++k) profiles.col(k).normalize();
   std::vector<Index> kept;
   for (const Index k : descending(shares)) {
@@ -116,26 +115,10 @@ inline Parameters without_weak_features(Parameters parameters, double share) {
   return parameters;
 }
 
-/// The same for a table's fields, whose weight is that of their views. A field that stays loses its
-/// views that are weak, but never the one that keeps two empty cells from agreeing.
-inline Parameters without_weak_fields(Parameters parameters, const Schema& schema, double share) {
-  constexpr double weak_view = 0.2;  // Of the share.
-  for (Index k = 0; k < parameters.components(); ++k) {
-    auto views = parameters.view_weights.row(k).tail(parameters.field_views());
-    std::vector<double> fields(schema.fields.size() + 1);
-    for (Index view = 0; view < views.size(); ++view) {
-      fields[schema.owner(schema.views[view].field)] += views[view] * views[view];
-    }
-    const double least = share * std::ranges::max(fields);
-    for (Index view = 0; view < views.size(); ++view) {
-      const auto [field, kind] = schema.views[view];
-      if (fields[schema.owner(field)] < least ||
-          (kind != FieldView::Kind::empty && views[view] * views[view] < weak_view * least)) {
-        views[view] = 0;
-      }
-    }
-  }
-  return parameters;
+/// Lets the log-odds level off, as if a tenth of the similar `pairs` had that label by mistake.
+inline void add_floor(const Pairs& pairs, Parameters& parameters) {
+  constexpr double mistaken = 0.1;
+  parameters.calibration.floor = logit(mistaken * pairs.base_rate());
 }
 
 /// How many features the components use, summed over them.

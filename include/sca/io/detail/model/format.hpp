@@ -83,16 +83,15 @@ std::string write_model(const SCAModel<MetricType>& model, const ModelNotes& not
   for (const auto& component : model.components()) rows += component.metric().factor().rows() + 1;
   check_model_size(rows, model.features());
   const std::size_t kind = kind_of<SCAModel<MetricType>>();
-  Members members{
-      {"format", json_text(model_format)},
-      {"version", json_value(model_format_version)},
-      {"metric", json_text(metric_names[kind / 2])},
-      {"scalar", json_text(scalar_names[kind % 2])},
-      {"features", json_value(model.features())},
-      {"chosen", write_options(model.chosen())},
-      {"calibration", json_object({{"slope", json_value(model.calibration().slope)},
-                                   {"offset", json_value(model.calibration().offset)},
-{"floor", json_value(model.calibration().floor)}})}};
+  Members members{{"format", json_text(model_format)},
+                  {"version", json_value(model_format_version)},
+                  {"metric", json_text(metric_names[kind / 2])},
+                  {"scalar", json_text(scalar_names[kind % 2])},
+                  {"features", json_value(model.features())},
+                  {"chosen", write_options(model.chosen())},
+                  {"calibration", json_object({{"slope", json_value(model.calibration().slope)},
+                                               {"offset", json_value(model.calibration().offset)},
+                                               {"floor", json_value(model.calibration().floor)}})}};
   members.emplace_back("threshold", json_value(model.threshold()));
   write_notes(notes, model.features(), members);
   members.emplace_back("encoder", write_encoder(model.encoder()));
@@ -118,7 +117,8 @@ AnyModel read_model(const Field& root, Index features) {
   const auto chosen = root.find("chosen");
   return SCAModel<MetricType>::from_parameters(
       NoisyOr<MetricType>(std::move(components),
-                          {calibration.at("slope").number(), calibration.at("offset").number(), calibration.find("floor").transform(&Field::number)},
+                          {calibration.at("slope").number(), calibration.at("offset").number(),
+                           calibration.find("floor").transform(&Field::number)},
                           read_encoder(root, features, version)),
       chosen ? read_options(*chosen) : ModelOptions(),
       version > 1 ? root.at("threshold").number() : even_odds);
