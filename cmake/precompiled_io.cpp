@@ -1,6 +1,7 @@
-// The model file of sca::io, compiled once for sca::precompiled.
+// The model file and the report of sca::io, compiled once for sca::precompiled.
 
 #include "sca/io/detail/model/format.hpp"
+#include "sca/io/detail/report/page.hpp"
 
 namespace sca::io::detail {
 

@@ -210,6 +210,16 @@ std::vector<std::string> ItemFiles::read_feature_names(
   return feature_names.empty() ? known : io::read_feature_names(feature_names, width);
 }
 
+std::vector<std::string> ItemFiles::names_for(const ModelFile& saved,
+                                              const io::ItemTable& table) const {
+  return read_feature_names(saved.shape.features,
+                            saved.notes.features.empty() ? table.features : saved.notes.features);
+}
+
+Explainer ItemFiles::explainer(const ModelFile& saved, const io::ItemTable& table) const {
+  return saved.model.explainer(view_of(table), names_for(saved, table));
+}
+
 Labels ItemFiles::read_labels(const io::ItemTable& table) const {
   require(has_labels(table), "the items need one label each: give --labels or --label-column");
   const std::vector<std::string> texts =
@@ -284,6 +294,11 @@ TrainingInputs EvidenceFiles::read_training(int threads) const {
   std::optional<Pairs> held_out = read_validation(*this, found);
   return {io::featureless_items(found, judgements()->path), std::move(evidence),
           std::move(held_out)};
+}
+
+Pairs pairs_for(const GivenEvidence& evidence, const io::ItemTable& items, std::uint64_t seed) {
+  return std::visit(
+      [&](const auto& kind) { return representative_pairs(kind, items.rows(), seed); }, evidence);
 }
 
 std::vector<Edge> read_edges(const Input& file, const io::ItemTable& items) {

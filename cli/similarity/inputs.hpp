@@ -42,6 +42,10 @@ struct ItemFiles {
   std::vector<std::string> read_feature_names(Index width,
                                               const std::vector<std::string>& known) const;
 
+  /// It calls the features by the names that the model, the table or --feature-names gives.
+  Explainer explainer(const ModelFile& model, const io::ItemTable& table) const;
+  std::vector<std::string> names_for(const ModelFile& model, const io::ItemTable& table) const;
+
   bool has_tags(const io::ItemTable& table) const {
     return tags || !tag_column.empty() || (table.multi_label && !labels);
   }
@@ -83,6 +87,9 @@ struct EvidenceFiles : ItemFiles {
             ids,         query_ids,    feature_names};
   }
 };
+
+/// Labelled pairs that stand for the evidence.
+Pairs pairs_for(const GivenEvidence& evidence, const io::ItemTable& items, std::uint64_t seed);
 
 std::vector<Edge> read_edges(const Input& file, const io::ItemTable& items);
 

@@ -69,9 +69,6 @@ class RuntimeModel {
   std::vector<std::vector<FeatureImportance>> top_features(const ItemView& items,
                                                            Index count) const;
 
-  /// One component's M among some of the features.
-  Eigen::MatrixXd matrix(Index component, const std::vector<Index>& features) const;
-
   RuntimeClassifier classifier(const ItemView& items, const Labels& labels,
                                std::optional<int> matches = {}) const;
 

@@ -54,7 +54,7 @@ inline std::vector<Spread> spreads(const ItemView& items, const Eigen::VectorXd&
     double sum = 0;
     double squares = 0;
   };
-  struct Column {
+  struct Offsets {
     double count = 0;
     double logs = 0;
     double low = std::numeric_limits<double>::infinity();
@@ -64,16 +64,16 @@ inline std::vector<Spread> spreads(const ItemView& items, const Eigen::VectorXd&
     Moments within;
     Moments past;
   };
-  std::vector<Column> columns(items.cols());
+  std::vector<Offsets> columns(items.cols());
   for_each_offset(items, origin, [&](Index at, double offset, double count) {
-    Column& column = columns[at];
+    Offsets& column = columns[at];
     column.count += count;
     column.logs += count * std::log(std::abs(offset));
     column.low = std::min(column.low, offset);
     column.high = std::max(column.high, offset);
     column.floats = column.floats && static_cast<float>(origin[at] + offset) == origin[at] + offset;
   });
-  for (Column& column : columns) {
+  for (Offsets& column : columns) {
     column.fence = stray_factor * std::exp(column.logs / std::max(column.count, 1.0));
   }
   for_each_offset(items, origin, [&](Index at, double offset, double count) {

@@ -22,6 +22,9 @@ class Explainer {
   /// So many of a component's fields are listed by default.
   static constexpr Index usual_fields = 12;
 
+  /// With fewer items there is no usual pair to speak of.
+  static constexpr Index fewest_items = 5;
+
   /// A component, whatever its type.
   struct Part : detail::Embedding {
     std::vector<double> view_weights;
@@ -83,7 +86,6 @@ class Explainer {
 
   /// Random pairs of different rows, which are always the same.
   static std::vector<Edge> usual_pairs(Index items) {
-    constexpr Index fewest_items = 5;
     constexpr Index draws = 2000;
     detail::require(items >= fewest_items,
                     "reasons set a pair beside the usual pair, so they need ", fewest_items,
@@ -231,8 +233,8 @@ class Explainer {
     Terms terms;
     for (Index field = 0; schema && field < fields_.size(); ++field) terms.emplace_back(field, 0);
     for (const auto& [feature, delta] : difference) {
-      const double value =
-          delta * (part.factor.col(feature).dot(image) + part.scales[feature] * part.scales[feature] * delta);
+      const double value = delta * (part.factor.col(feature).dot(image) +
+                                    part.scales[feature] * part.scales[feature] * delta);
       if (schema) terms[fields_.field_of(feature)].second += value;
       if (!schema) terms.emplace_back(feature, value);
     }

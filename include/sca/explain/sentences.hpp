@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ostream>
+#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -203,8 +204,7 @@ class SentenceWriter {
     std::vector<std::string> values;
     for (const Index feature : leading(weights, most, worth_naming)) {
       const std::string value = fields_.value_of(feature);
-      if (!value.empty() && weights[feature] > noticeable)
-        values.push_back(in_quotes(value));
+      if (!value.empty() && weights[feature] > noticeable) values.push_back(in_quotes(value));
     }
     if (!values.empty())
       sentence.text += "; it counts against a pair if only one has " + in_words(values, " or ");
@@ -263,5 +263,7 @@ inline std::ostream& operator<<(std::ostream& out, const Sentences& all) {
   }
   return out;
 }
+
+inline std::string to_string(const Sentences& all) { return (std::ostringstream() << all).str(); }
 
 }  // namespace sca

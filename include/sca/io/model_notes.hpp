@@ -43,6 +43,7 @@ struct ModelNotes {
   std::string id_column{};              ///< The column that named the training items, if any.
   std::optional<HeldOut> held_out{};
   std::optional<Gain> gain{};
+  std::string sentences{};  ///< What the components mean, one a line.
 };
 
 }  // namespace sca::io

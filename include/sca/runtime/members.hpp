@@ -54,22 +54,6 @@ SCA_SHARED std::vector<std::vector<FeatureImportance>> RuntimeModel::top_feature
       [&](const auto& model) { return sca::top_features(model, items, count); });
 }
 
-SCA_SHARED Eigen::MatrixXd RuntimeModel::matrix(Index component,
-                                                const std::vector<Index>& features) const {
-  return visit<Eigen::MatrixXd>([&]<class MetricType>(const SCAModel<MetricType>& model) {
-    const auto& part = model.component(component);
-    const auto& factor = part.metric().factor();
-    Eigen::MatrixXd result = Eigen::MatrixXd::Zero(std::ssize(features), std::ssize(features));
-    for (Index i = 0; i < result.rows(); ++i) {
-      for (Index j = 0; MetricType::has_rank && j < result.cols(); ++j) {
-        result(i, j) = factor.col(features[i]).dot(factor.col(features[j]));
-      }
-      result(i, i) = part.weight_of(features[i]);
-    }
-    return result;
-  });
-}
-
 SCA_SHARED RuntimeClassifier RuntimeModel::classifier(const ItemView& items, const Labels& labels,
                                                       std::optional<int> matches) const {
   return visit<RuntimeClassifier>([&](const auto& model) {
@@ -102,8 +86,10 @@ SCA_SHARED Retrieval RuntimeModel::measure_retrieval(const ItemView& items,
   });
 }
 
-SCA_SHARED Explainer RuntimeModel::explainer(const ItemView& items, const std::vector<std::string>& names) const {
-  return visit<Explainer>([&](const auto& model) { return Explainer(model, items, names, threads_); });
+SCA_SHARED Explainer RuntimeModel::explainer(const ItemView& items,
+                                             const std::vector<std::string>& names) const {
+  return visit<Explainer>(
+      [&](const auto& model) { return Explainer(model, items, names, threads_); });
 }
 
 SCA_SHARED RuntimeModel RuntimeModel::plain_model(const ItemView& items) const {

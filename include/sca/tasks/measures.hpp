@@ -151,6 +151,21 @@ inline Pairs representative_pairs(const Tags& tags, Index /*items*/, std::uint64
   return detail::at_base_rate(sample.pairs, sample.base_rate);
 }
 
+inline Pairs representative_pairs(const Pairs& pairs, Index, std::uint64_t = 0) { return pairs; }
+
+inline Pairs representative_pairs(const GradedPairs& pairs, Index, std::uint64_t = 0) {
+  return pairs.labelled();
+}
+
+/// Only the closer pairs, as none is known to be dissimilar.
+inline Pairs representative_pairs(const Comparisons& comparisons, Index, std::uint64_t = 0) {
+  Pairs closer;
+  for (const Pair& pair : comparisons.lists().pairs()) {
+    if (pair.similar) closer.add(pair);
+  }
+  return closer;
+}
+
 inline Pairs representative_pairs(const Labels& labels, Index items, std::uint64_t seed = 0) {
   return representative_pairs(labels.tags(), items, seed);
 }
