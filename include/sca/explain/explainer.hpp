@@ -12,6 +12,7 @@
 #include "sca/any_model.hpp"
 #include "sca/explain/fields.hpp"
 #include "sca/explain/reasons.hpp"
+#include "sca/support/random.hpp"
 #include "sca/tasks/transform.hpp"
 
 namespace sca {
