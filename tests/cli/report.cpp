@@ -49,7 +49,7 @@ TEST_CASE("The report opens in Chromium, with users' names as text") {
     table.replace(at, 3, ",<s>");
   project.write("named.csv", table);
   const std::string items = " --items named.csv --id-column name --label-column class";
-  project.sca("fit --components 2" + items);
+  project.sca("fit" + items);
   project.sca("report --output report.html" + items);
 
   // Chromium has no sandbox for root, as in a container, and must be told so.
@@ -60,13 +60,12 @@ TEST_CASE("The report opens in Chromium, with users' names as text") {
   INFO(shown.err);
   REQUIRE(shown.status == 0);
   for (const char* part :
-       {"Calibration curve", "Share of the similar pairs", "Top features", "Heat map of the metric",
-        "Typical pairs", "Map of pair signatures", "<th>&lt;s&gt;</th>",
-        ">&lt;b&gt;x&lt;/b&gt;</text>", ">y &amp; 'y'</span>"}) {
+       {"Calibration curve", "Share of its evidence", "Typical matches", "Map of the items",
+        "(&lt;s&gt;)", "<td>&lt;b&gt;x&lt;/b&gt;</td>", "<td>y &amp; 'y'</td>"}) {
     INFO(part);
     CHECK(has(shown.out, part));
   }
-  for (const char* part : {"</b></", "</u>", "</s>", "<script", "src=", "url(", "//"}) {
+  for (const char* part : {"<b>x", "</u>", "</s>", "<script", "src=", "url(", "//"}) {
     INFO(part);
     CHECK(!has(shown.out, part));
   }

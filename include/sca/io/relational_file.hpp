@@ -16,7 +16,7 @@ inline std::string write_relational(const relational::Model& model) {
 
 /// Returns read(root) of the JSON of a relational model.
 inline relational::Model read_relational(const File& json,
-                                         const std::invocable<const Field&> auto& read) {
+                                         const std::invocable<const JsonValue&> auto& read) {
   return read_versioned(json, relational_format, relational_format_version, "a relational model",
                         read);
 }
@@ -32,7 +32,7 @@ inline relational::Model read_archive(const std::string& name, const ArrayReader
     fail(name, ": the model file is damaged: ", error.what());
   }
   return read_relational(json,
-                         [&](const Field& root) { return ModelReader(root, arrays).model(); });
+                         [&](const JsonValue& root) { return ModelReader(root, arrays).model(); });
 }
 
 inline relational::Model parse_relational(const File& file) {

@@ -43,8 +43,7 @@ class RuleSearch {
     if (scant && components() == 1) return single;
     drop_fields();
     trial_.rung = components() > 1 ? Rung::rules : Rung::fields;
-    if (!scant && schema_.text_fields() > 0 && problem_.kernels.has_weights)
-      trial_.rung = Rung::rules_and_values;
+    if (!scant && words_may_help()) trial_.rung = Rung::rules_and_values;
     return std::move(trial_);
   }
 
@@ -63,6 +62,17 @@ class RuleSearch {
 
   Index components() const { return trial_.parameters.components(); }
   double price() const { return std::max(price_, negligible * trial_.score.loss); }
+
+  /// Words slow down scoring, so they get no weights where the fields leave next to nothing.
+  bool words_may_help() const {
+    constexpr double next_to_nothing =
+        0.03;  // Of the loss of a model that knows only the base rate.
+    const double rate = train_.pairs().base_rate();
+    const double entropy = -rate * std::log(rate) - (1 - rate) * std::log1p(-rate);
+    return schema_.text_fields() > 0 && problem_.kernels.has_weights &&
+           (problem_.task.measure == Measure::rank_correlation ||
+            trial_.score.loss > next_to_nothing * entropy);
+  }
 
   bool begin(Rung rung, double done) const {
     problem_.monitor.begin(std::string(to_string(rung)), done);

@@ -46,9 +46,9 @@ std::string write_component(const Component<MetricType>& component) {
 }
 
 template <class MetricType>
-Component<MetricType> read_component(const Field& field, Index features, int version) {
+Component<MetricType> read_component(const JsonValue& field, Index features, int version) {
   using Scalar = typename MetricType::Scalar;
-  const auto narrow = [](const Field& source, const Eigen::MatrixXd& values) -> Matrix<Scalar> {
+  const auto narrow = [](const JsonValue& source, const Eigen::MatrixXd& values) -> Matrix<Scalar> {
     const auto fits = [](double value) {
       return std::abs(value) <= std::numeric_limits<Scalar>::max();
     };
@@ -102,10 +102,10 @@ std::string write_model(const SCAModel<MetricType>& model, const ModelNotes& not
 }
 
 template <class MetricType>
-AnyModel read_model(const Field& root, Index features) {
+AnyModel read_model(const JsonValue& root, Index features) {
   const int version = root.at("version").count();
   std::vector<Component<MetricType>> components;
-  const Field list = root.at("components");
+  const JsonValue list = root.at("components");
   Index rows = 0;
   for (Index k = 0; k < list.size(); ++k) rows += list[k].at("factor").size() + 1;
   check_model_size(rows, features);
@@ -113,12 +113,12 @@ AnyModel read_model(const Field& root, Index features) {
   for (Index k = 0; k < list.size(); ++k) {
     components.push_back(read_component<MetricType>(list[k], features, version));
   }
-  const Field calibration = root.at("calibration");
+  const JsonValue calibration = root.at("calibration");
   const auto chosen = root.find("chosen");
   return SCAModel<MetricType>::from_parameters(
       NoisyOr<MetricType>(std::move(components),
                           {calibration.at("slope").number(), calibration.at("offset").number(),
-                           calibration.find("floor").transform(&Field::number)},
+                           calibration.find("floor").transform(&JsonValue::number)},
                           read_encoder(root, features, version)),
       chosen ? read_options(*chosen) : ModelOptions(),
       version > 1 ? root.at("threshold").number() : even_odds);
@@ -130,7 +130,7 @@ SavedModel<> parse_model(const File& file) {
                                   read_model<DiagonalMetric<float>>,
                                   read_model<DiagonalMetric<double>>};
   return read_versioned(
-      file, model_format, model_format_version, "an sca model", [&](const Field& root) {
+      file, model_format, model_format_version, "an sca model", [&](const JsonValue& root) {
         const int kind =
             2 * root.at("metric").choice(metric_names) + root.at("scalar").choice(scalar_names);
         const Index features = root.at("features").count();

@@ -19,27 +19,27 @@ namespace sca::io::detail {
 using Json = nlohmann::json;
 
 /// A value in a JSON document, read with checks whose messages say where it is.
-class Field {
+class JsonValue {
  public:
-  explicit Field(const Json& value, std::string path = {})
+  explicit JsonValue(const Json& value, std::string path = {})
       : value_(&value), path_(std::move(path)) {}
 
   /// A member that may be absent or null.
-  std::optional<Field> find(const char* key) const {
+  std::optional<JsonValue> find(const char* key) const {
     expect(value_->is_object(), "an object");
     const auto found = value_->find(key);
     if (found == value_->end() || found->is_null()) return {};
-    return Field(*found, path_to(key));
+    return JsonValue(*found, path_to(key));
   }
 
-  Field at(const char* key) const {
+  JsonValue at(const char* key) const {
     auto member = find(key);
     if (!member) fail(path_to(key), " is missing");
     return std::move(*member);
   }
 
   /// A member that may be null, but whose loss must not pass unnoticed.
-  std::optional<Field> nullable(const char* key) const {
+  std::optional<JsonValue> nullable(const char* key) const {
     auto member = find(key);
     require(value_->contains(key), path_to(key), " is missing");
     return member;
@@ -50,8 +50,8 @@ class Field {
     return static_cast<Index>(value_->size());
   }
 
-  Field operator[](Index position) const {
-    return Field((*value_)[position], path_ + "[" + std::to_string(position) + "]");
+  JsonValue operator[](Index position) const {
+    return JsonValue((*value_)[position], path_ + "[" + std::to_string(position) + "]");
   }
 
   bool is_object() const { return value_->is_object(); }
@@ -144,7 +144,7 @@ auto read_versioned(const File& file, std::string_view format, int newest, const
   if (!recognised) fail(file.name, ": this is not ", what, " file", other_kind(file, document));
   require(!document.is_discarded(), file.name,
           ": the model file is cut short or damaged, as it is not valid JSON");
-  const Field root(document);
+  const JsonValue root(document);
   int version = 0;
   try {
     version = root.at("version").count();

@@ -40,7 +40,7 @@ inline std::string write_options(const ModelOptions& options) {
                       {"recipe", json_text(recipe_names[static_cast<int>(options.recipe)])}});
 }
 
-inline ModelOptions read_options(const Field& field) {
+inline ModelOptions read_options(const JsonValue& field) {
   ModelOptions options;
   if (const auto value = field.find("components")) options.components = value->count();
   if (const auto value = field.find("rank"))
@@ -74,12 +74,12 @@ inline std::string write_held_out(const HeldOut& held_out) {
   return json_object(members);
 }
 
-inline HeldOut read_held_out(const Field& field) {
+inline HeldOut read_held_out(const JsonValue& field) {
   HeldOut held_out{static_cast<Holdout>(field.at("holdout").choice(holdout_names))};
   for (const auto& [name, figure] : quality_figures) {
     held_out.quality.*figure = field.at(name).number();
   }
-  const Field curve = field.at("calibration_curve");
+  const JsonValue curve = field.at("calibration_curve");
   for (Index i = 0; i < curve.size(); ++i) {
     const Eigen::VectorXd bin = curve[i].numbers(3);
     held_out.quality.calibration_curve.push_back({bin[0], bin[1], bin[2]});
@@ -106,7 +106,7 @@ inline void write_notes(const ModelNotes& notes, Index features, Members& member
   members.emplace_back("feature_names", names.empty() ? "null" : json_list(names));
 }
 
-inline ModelNotes read_notes(const Field& root, Index features) {
+inline ModelNotes read_notes(const JsonValue& root, Index features) {
   ModelNotes notes;
   if (const auto held_out = root.find("held_out")) notes.held_out = read_held_out(*held_out);
   if (const auto gain = root.find("gain")) {
@@ -143,9 +143,9 @@ inline std::string write_by_feature(const Eigen::VectorXd& values) {
                       {"values", json_value(others)}});
 }
 
-inline Eigen::VectorXd read_by_feature(const Field& field, Index features) {
+inline Eigen::VectorXd read_by_feature(const JsonValue& field, Index features) {
   if (!field.is_object()) return field.numbers(features);
-  const Field list = field.at("columns");
+  const JsonValue list = field.at("columns");
   const Eigen::VectorXd columns = list.numbers(list.size());
   const Eigen::VectorXd others = field.at("values").numbers(list.size());
   Eigen::VectorXd values = Eigen::VectorXd::Constant(features, field.at("usual").number());
@@ -169,7 +169,7 @@ inline std::string write_encoder(const Encoder& encoder) {
                       {"weights", write_by_feature(encoder.weights())}});
 }
 
-inline Encoder read_encoder(const Field& root, Index features, int version) {
+inline Encoder read_encoder(const JsonValue& root, Index features, int version) {
   const auto field = root.nullable(version == 1 ? "tfidf" : "encoder");
   if (!field) return {};
   if (version == 1) return {Encoder::Kind::tfidf, field->numbers(features)};
@@ -180,7 +180,7 @@ inline Encoder read_encoder(const Field& root, Index features, int version) {
 }
 
 /// The length of every row that is a list is checked first, so the file's size bounds those.
-inline Eigen::MatrixXd read_factor(const Field& field, Index features) {
+inline Eigen::MatrixXd read_factor(const JsonValue& field, Index features) {
   for (Index row = 0; row < field.size(); ++row) {
     if (!field[row].is_object()) field[row].expect_size(features);
   }

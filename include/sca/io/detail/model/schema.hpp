@@ -11,18 +11,18 @@
 // A table's schema in a model file.
 namespace sca::io::detail {
 
-inline std::vector<double> read_list(const Field& list) {
+inline std::vector<double> read_list(const JsonValue& list) {
   const Eigen::VectorXd numbers = list.numbers(list.size());
   return {numbers.begin(), numbers.end()};
 }
 
-inline std::vector<std::string> read_texts(const Field& list) {
+inline std::vector<std::string> read_texts(const JsonValue& list) {
   std::vector<std::string> texts(list.size());
   for (Index at = 0; at < list.size(); ++at) texts[at] = list[at].text();
   return texts;
 }
 
-inline Index read_below(const Field& field, Index limit) {
+inline Index read_below(const JsonValue& field, Index limit) {
   const Index value = field.number() == 0 ? 0 : field.count();
   field.expect(value < limit, "within its range");
   return value;
@@ -33,7 +33,7 @@ inline std::string write_terms(const Terms& terms) {
   return json_object({{"texts", json_value(terms.texts)}, {"rows", json_value(rows)}});
 }
 
-inline Terms read_terms(const Field& field) {
+inline Terms read_terms(const JsonValue& field) {
   Terms terms{read_texts(field.at("texts")), read_list(field.at("rows"))};
   field.at("rows").expect_size(std::ssize(terms.texts));
   field.at("rows").expect(std::ranges::all_of(terms.rows, [](double rows) { return rows >= 1; }),
@@ -41,7 +41,7 @@ inline Terms read_terms(const Field& field) {
   return terms;
 }
 
-inline std::string write_field(const sca::Field& field) {
+inline std::string write_field(const Field& field) {
   return json_object({{"name", json_text(field.name)},
                       {"kind", json_text(to_string(field.kind))},
                       {"values", json_value(field.values)},
@@ -52,15 +52,15 @@ inline std::string write_field(const sca::Field& field) {
                       {"day_first", json_value(field.day_first)}});
 }
 
-inline sca::Field read_field(const Field& from) {
-  sca::Field field{from.at("name").text(),
-                   static_cast<FieldKind>(from.at("kind").choice(field_kind_names)),
-                   read_texts(from.at("values")),
-                   read_list(from.at("knots")),
-                   from.at("pivot").number(),
-                   from.at("spread").number(),
-                   read_below(from.at("width"), std::numeric_limits<int>::max()),
-                   from.at("day_first").flag()};
+inline Field read_field(const JsonValue& from) {
+  Field field{from.at("name").text(),
+              static_cast<FieldKind>(from.at("kind").choice(field_kind_names)),
+              read_texts(from.at("values")),
+              read_list(from.at("knots")),
+              from.at("pivot").number(),
+              from.at("spread").number(),
+              read_below(from.at("width"), std::numeric_limits<int>::max()),
+              from.at("day_first").flag()};
   from.at("knots").expect(
       std::ranges::adjacent_find(field.knots, std::greater_equal()) == field.knots.end(), "rising");
   from.at("spread").expect(field.spread > 0, "above 0");
@@ -85,13 +85,13 @@ inline std::string write_schema(const Schema& schema) {
                       {"trigrams", write_terms(schema.trigrams)}});
 }
 
-inline Schema read_schema(const Field& from) {
+inline Schema read_schema(const JsonValue& from) {
   Schema schema{.words = read_terms(from.at("words")),
                 .trigrams = read_terms(from.at("trigrams")),
                 .counted_rows = from.at("counted_rows").count()};
-  const Field fields = from.at("fields");
+  const JsonValue fields = from.at("fields");
   for (Index at = 0; at < fields.size(); ++at) schema.fields.push_back(read_field(fields[at]));
-  const Field views = from.at("views");
+  const JsonValue views = from.at("views");
   for (Index at = 0; at < views.size(); ++at) {
     const FieldView view{
         read_below(views[at].at("field"), schema.all_text() + 1),

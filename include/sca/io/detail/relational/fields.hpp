@@ -14,14 +14,14 @@ inline constexpr std::string_view relational_format = "sca-relational";
 /// Any greater, and a score could overflow.
 inline constexpr float greatest_factor = 1e15F, greatest_variance = 1e30F;
 
-inline float read_float(const Field& field, double least = -greatest_factor,
+inline float read_float(const JsonValue& field, double least = -greatest_factor,
                         double most = greatest_factor) {
   field.expect(field.number() >= least && field.number() <= most, "of a size that a fit can give");
   return static_cast<float>(field.number());
 }
 
-inline relational::ModelOptions read_chosen(const Field& root) {
-  const Field own = root.at("private_rank");
+inline relational::ModelOptions read_chosen(const JsonValue& root) {
+  const JsonValue own = root.at("private_rank");
   const relational::ModelOptions chosen{
       root.at("rank").count(),
       own.number() == 0 ? 0 : own.count(),
@@ -34,10 +34,10 @@ inline relational::ModelOptions read_chosen(const Field& root) {
 }
 
 /// `schema` has the types already.
-inline void read_relations(const Field& relations, relational::Schema& schema) {
+inline void read_relations(const JsonValue& relations, relational::Schema& schema) {
   relations.expect(relations.size() > 0, "a list of one or more");
   for (Index r = 0; r < relations.size(); ++r) {
-    const Field field = relations[r], listed = field.at("types");
+    const JsonValue field = relations[r], listed = field.at("types");
     relational::Ids names;
     for (Index mode = 0; mode < listed.size(); ++mode) {
       names.emplace_back(schema.type_names()[schema.type(listed[mode].text())]);
@@ -51,7 +51,7 @@ inline void read_relations(const Field& relations, relational::Schema& schema) {
 }
 
 /// With its variances still zero.
-inline relational::detail::Uncertainty read_noise(const Field& field,
+inline relational::detail::Uncertainty read_noise(const JsonValue& field,
                                                   const relational::detail::Factors& shape) {
   relational::detail::Uncertainty result(shape);
   const auto read_list = [&](const char* key, std::vector<double>& values) {

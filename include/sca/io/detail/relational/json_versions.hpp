@@ -8,21 +8,22 @@
 // Versions 1 and 2 of a relational model, which are JSON throughout.
 namespace sca::io::detail {
 
-inline void read_floats(const Field& field, Index count, float* to, double most = greatest_factor) {
+inline void read_floats(const JsonValue& field, Index count, float* to,
+                        double most = greatest_factor) {
   const Eigen::VectorXd values = field.numbers(count);
   field.expect((values.array().abs() <= most).all(), "of a size that a fit can give");
   std::copy(values.begin(), values.end(), to);
 }
 
-inline void read_block(const Field& field, Index rows, Index columns, RowMatrix<float>& block) {
+inline void read_block(const JsonValue& field, Index rows, Index columns, RowMatrix<float>& block) {
   field.expect_size(rows);
   for (Index i = 0; i < rows; ++i) read_floats(field[i], columns, &block(i, 0));
 }
 
 inline relational::detail::Uncertainty read_json_uncertainty(
-    const Field& field, const relational::detail::Factors& shape) {
+    const JsonValue& field, const relational::detail::Factors& shape) {
   relational::detail::Uncertainty result = read_noise(field, shape);
-  const Field blocks = field.at("variances");
+  const JsonValue blocks = field.at("variances");
   blocks.expect_size(std::ssize(result.variances));
   for (Index b = 0; b < blocks.size(); ++b) {
     RowMatrix<float>& block = result.variances[b];
@@ -33,14 +34,14 @@ inline relational::detail::Uncertainty read_json_uncertainty(
   return result;
 }
 
-inline relational::Model read_json_version(const Field& root) {
-  const Field types = root.at("types"), relations = root.at("relations");
+inline relational::Model read_json_version(const JsonValue& root) {
+  const JsonValue types = root.at("types"), relations = root.at("relations");
   const relational::ModelOptions chosen = read_chosen(root);
   root.at("method").expect(chosen.method != relational::Method::implicit,
                            "one that this version had");
   relational::Schema schema;
   for (int type = 0; type < types.size(); ++type) {
-    const Field name = types[type].at("name"), ids = types[type].at("ids");
+    const JsonValue name = types[type].at("name"), ids = types[type].at("ids");
     name.expect(schema.add_type(name.text()) == type, "distinct");
     for (Index i = 0; i < ids.size(); ++i) {
       ids.expect(schema.add_entity(type, ids[i].text()) == i, "distinct");
@@ -53,7 +54,7 @@ inline relational::Model read_json_version(const Field& root) {
   const Index runs = first_version ? 1 : root.at("runs").count();
   // A damaged rank must be caught before it sets the size of every block.
   const Index columns = runs * (*chosen.rank + chosen.private_rank * relations.size());
-  const Field first = types[0].at("embeddings");
+  const JsonValue first = types[0].at("embeddings");
   first.expect_size(schema.ids(0).size());
   first[0].expect_size(columns);
 
@@ -64,7 +65,7 @@ inline relational::Model read_json_version(const Field& root) {
                factors.blocks[type]);
   }
   for (int r = 0; r < factors.relations(); ++r) {
-    const Field field = relations[r], biases = field.at("biases");
+    const JsonValue field = relations[r], biases = field.at("biases");
     factors.mean(r) = read_float(field.at("mean"));
     if (!first_version) factors.scale(r) = read_float(field.at("scale"), 0, 1e38);
     biases.expect_size(factors.relation(r).arity());

@@ -15,13 +15,13 @@ namespace sca::io::detail {
 /// The reverse of ModelWriter. No room is made for an array before the file is seen to hold it.
 class ModelReader {
  public:
-  ModelReader(const Field& root, const ArrayReader& arrays) : root_(root), arrays_(arrays) {}
+  ModelReader(const JsonValue& root, const ArrayReader& arrays) : root_(root), arrays_(arrays) {}
 
   relational::Model model() {
     relational::ModelOptions& chosen = fitted_.report.chosen = read_chosen(root_);
-    const Field types = root_.at("types"), relations = root_.at("relations");
+    const JsonValue types = root_.at("types"), relations = root_.at("relations");
     for (int type = 0; type < types.size(); ++type) {
-      const Field name = types[type].at("name");
+      const JsonValue name = types[type].at("name");
       name.expect(schema_.add_type(name.text()) == type, "distinct");
     }
     read_relations(relations, schema_);
@@ -46,7 +46,7 @@ class ModelReader {
   using Dense = RowMatrix<float>;
   using Factors = relational::detail::Factors;
 
-  static int position(const Field& field, Index count) {
+  static int position(const JsonValue& field, Index count) {
     field.expect(field.number() >= 0 && field.number() < static_cast<double>(count),
                  "a position in its list");
     return static_cast<int>(field.number());
@@ -70,7 +70,7 @@ class ModelReader {
     return result;
   }
 
-  void read_ids(const Field& field, int type) {
+  void read_ids(const JsonValue& field, int type) {
     const std::string name = "ids_" + std::to_string(type),
                       ends_name = "id_ends_" + std::to_string(type);
     const int count = field.at("count").count();
@@ -115,18 +115,18 @@ class ModelReader {
     return result;
   }
 
-  static std::vector<float> floats(const Field& field, Index count, double least) {
+  static std::vector<float> floats(const JsonValue& field, Index count, double least) {
     field.expect_size(count);
     std::vector<float> result(count);
     for (Index k = 0; k < count; ++k) result[k] = read_float(field[k], least);
     return result;
   }
 
-  void read_readout(const Field& field, int r) {
+  void read_readout(const JsonValue& field, int r) {
     constexpr double any = std::numeric_limits<float>::max();
     fitted_.factors.scale(r) = read_float(field.at("scale"), 0, any);
     fitted_.factors.loop(r) = read_float(field.at("loop"));
-    const Field knots = field.at("knot_scores");
+    const JsonValue knots = field.at("knot_scores");
     const float least = read_float(field.at("least"), -any, any);
     const auto& readout = fitted_.readouts.emplace_back(
         least, read_float(field.at("most"), least, any),
@@ -139,7 +139,7 @@ class ModelReader {
                  "two or more that rise, or none");
   }
 
-  std::vector<relational::detail::SideMap> side_maps(const Field& field, const Factors& shape,
+  std::vector<relational::detail::SideMap> side_maps(const JsonValue& field, const Factors& shape,
                                                      const std::string& prefix) const {
     const Index width = shape.width() + lane_count;
     std::vector<relational::detail::SideMap> maps(field.size());
@@ -147,7 +147,7 @@ class ModelReader {
       auto& [mode, intercept, parts] = maps[k];
       mode = position(field[k].at("mode"), shape.relation(0).arity());
       intercept = array(prefix + "intercept_" + std::to_string(mode), 1, width);
-      const Field listed = field[k].at("sides");
+      const JsonValue listed = field[k].at("sides");
       for (Index j = 0; j < listed.size(); ++j) {
         auto& side = parts.emplace_back(position(listed[j].at("relation"), shape.relations()),
                                         position(listed[j].at("mode"), 2));
@@ -160,15 +160,15 @@ class ModelReader {
     return maps;
   }
 
-  void read_choices(const Field& field) {
+  void read_choices(const JsonValue& field) {
     auto& [settings, preferences, mean_cells, grams, typical, own, maps] =
         fitted_.choices.emplace();
     settings = {read_float(field.at("ridge"), 0, 1e18), read_float(field.at("confidence"), 0)};
     mean_cells = floats(field.at("mean_cells"), fitted_.factors.types(), 0);
-    const Field listed = field.at("preferences");
+    const JsonValue listed = field.at("preferences");
     listed.expect_size(fitted_.factors.relations());
     for (int r = 0; r < listed.size(); ++r) {
-      const Field one = listed[r];
+      const JsonValue one = listed[r];
       preferences.push_back({read_float(one.at("weight"), 0,
                                         schema_.relations()[r].arity() == 2 ? greatest_factor : 0),
                              read_float(one.at("typical_logarithm"), 0),
@@ -186,7 +186,7 @@ class ModelReader {
     }
   }
 
-  const Field& root_;
+  const JsonValue& root_;
   const ArrayReader& arrays_;
   relational::Schema schema_, bare_;  ///< With and without the ids.
   relational::detail::Fitted fitted_;
