@@ -86,7 +86,9 @@ inline Real log_odds(const Model& model, const Eigen::MatrixXd& items, Index u, 
     log_dissimilar += std::log1p(-opinion.fires());
   }
   const Real raw = std::log(-std::expm1(log_dissimilar)) - log_dissimilar;
-  return model.parameters.calibration.slope * raw + model.parameters.calibration.offset;
+  const auto& [slope, offset, floor] = model.parameters.calibration;
+  const Real z = slope * raw + offset;
+  return floor ? std::log(std::exp(z) + std::exp(*floor + z / 10000)) : z;
 }
 
 /// The weighted mean of term(pair).

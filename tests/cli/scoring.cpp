@@ -33,6 +33,18 @@ TEST_CASE("predict and explain print the library's numbers exactly") {
   }
 }
 
+TEST_CASE("explain gives reasons by the names of the fields") {
+  const Project project;
+  project.write("people.csv",
+                "id,name,town\na,Ann Lee,Oslo\nb,Anne Lee,Oslo\nc,Bo Wu,Rome\nd,Bo Wu,Rome\ne,Cy "
+                "Roe,Oslo\nf,Di Fox,Rome\n");
+  project.write("known.csv", "first,second,label\na,b,1\nc,d,1\na,e,0\nc,f,0\n");
+  const std::string data = " --items people.csv --id-column id --pairs known.csv";
+  CHECK(has(project.sca("fit" + data).err, "similar name"));
+  const std::string reasons = project.sca("explain --reasons" + data).out;
+  CHECK(reasons.starts_with("first,second,component,share,field,evidence\na,b,0,1,name,"));
+}
+
 TEST_CASE("classify matches the queries' columns by name, and needs no labels in them") {
   const Project project;
   const std::string items = " --items named.csv --id-column name --label-column class";

@@ -7,6 +7,7 @@
 #include "files.hpp"
 #include "sca/io/detail/model/format.hpp"
 #include "sca/support/random.hpp"
+#include "sca/table/table.hpp"
 #include "scratch.hpp"
 
 namespace model_file_test {
@@ -205,6 +206,24 @@ TEST_CASE("Replacing a file keeps its permissions, and a link to it") {
   CHECK(folder.read("file") == "new");
   CHECK(fs::is_symlink(folder / "link"));
   CHECK(fs::status(folder / "file").permissions() == owner_only);
+}
+
+TEST_CASE("A model of a table comes back with its schema, and a damaged one is refused") {
+  Table table;
+  table.add("name", std::vector<std::string>{"Émile Roy", "emile roy", "Ann Roy", "ann roi", ""});
+  table.add("born", std::vector<std::string>{"31/1/1990", "31/1/1990", "2/3/1985", "", "4/4/2000"});
+  table.add("tags", std::vector<std::string>{"a|b", "a", "c|b", "c", "d"});
+  table.add("place", Random(0).normal(5, 3));
+  Pairs pairs;
+  for (Index row = 0; row < 4; ++row) pairs.add(row, row + 1, row % 2 == 0);
+  SCAModel model;
+  model.fit(table, pairs);
+  std::string text = io::detail::model_text(model, {.sentences = "Same name.\n"});
+  const auto [loaded, notes] = parsed(text);
+  CHECK(std::get<SCAModel<>>(loaded).log_odds(table, pairs) == model.log_odds(table, pairs));
+  CHECK(notes.sentences == "Same name.\n");
+  text.replace(text.find("\"differs\""), 9, "\"gap\"");
+  CHECK_ERROR(parsed(text), "suits its field");
 }
 
 }  // namespace model_file_test

@@ -124,6 +124,14 @@ TEST_CASE("The loss and its gradient agree with the oracle") {
   }
 }
 
+TEST_CASE("The loss and its gradient agree with the oracle above a floor") {
+  for (const Kernel& kernel : kernels) {
+    Problem problem(kernel, {3, 2, 5, true, true});
+    problem.model.parameters.calibration.floor = -2;
+    problem.check_against_oracle();
+  }
+}
+
 TEST_CASE("The loss and its gradient agree with the oracle when summed in many parts") {
   for (const Kernel& kernel : kernels) {
     Problem(kernel, {2, 1, 2, true, true}, 150, 4500).check_against_oracle();

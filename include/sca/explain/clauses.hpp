@@ -47,7 +47,22 @@ class Clauses {
       : fields_(fields), cells_(fields, items), matches_(matches) {}
 
   std::string operator()(Index field) const {
+    constexpr double often = 0.25;
     if (fields_.is_all_text(field)) return "similar text overall";
+    const auto has_gap = [&](Edge pair) {
+      return cells_.key(pair.first, field).empty() || cells_.key(pair.second, field).empty();
+    };
+    const bool optional =
+        fields_.schema() && fields_.kind(field) != FieldKind::vector &&
+        double(std::ranges::count_if(matches_, has_gap)) > often * double(matches_.size());
+    return closeness(field) + (optional ? " if known" : "");
+  }
+
+ private:
+  /// A clause holds for this share of the matches.
+  static constexpr double nearly_all = 0.97;
+
+  std::string closeness(Index field) const {
     const std::string name = name_in_sentence(fields_, field);
     const FieldKind kind = fields_.kind(field);
     if (kind == FieldKind::vector) return "close " + name;
@@ -66,10 +81,6 @@ class Clauses {
                                       : "usually the same ") +
            name;
   }
-
- private:
-  /// A clause holds for this share of the matches.
-  static constexpr double nearly_all = 0.97;
 
   std::string of_numbers(Index field, const std::string& name) const {
     const bool in_ratio = fields_.schema() && fields_.schema()->fields[field].pivot > 0;

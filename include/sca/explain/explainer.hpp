@@ -109,9 +109,14 @@ class Explainer {
       encoder.check(items, fields_.features());
       std::vector<Index> rows(pairs.size());
       std::ranges::transform(pairs, rows.begin(), end);
+      std::vector<Index> distinct = rows;
+      std::ranges::sort(distinct);
+      distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
+      for (Index& row : rows) row = std::ranges::lower_bound(distinct, row) - distinct.begin();
       const bool weighs_views = !parts_[0].view_weights.empty();
-      return encoder(items.select(std::move(rows)), std::vector(encoder.views(), weighs_views),
-                     threads_);
+      return encoder(items.select(std::move(distinct)), std::vector(encoder.views(), weighs_views),
+                     threads_)
+          .select(std::move(rows));
     };
     const ItemView us = side(firsts, &Edge::first);
     const ItemView vs = side(seconds, &Edge::second);

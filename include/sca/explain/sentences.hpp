@@ -168,7 +168,9 @@ class SentenceWriter {
     double covered = 0;
     for (const Index field : named) covered += evidence_(field, k);
     const bool diffuse = covered < telling;
-    if (diffuse) named = leading(evidence_.col(k), most_listed, worth_naming);
+    if (diffuse)
+      named = leading(evidence_.col(k), sample_.empty() || averaged ? most_listed : most_named,
+                      worth_naming);
     const Clauses clause(fields_, items_, matches_[k]);
     std::vector<std::string> parts;
     for (const Index field : named) {

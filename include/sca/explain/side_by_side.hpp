@@ -12,15 +12,22 @@ namespace sca {
 
 /// One field of two items, and what the pair's leading component makes of it.
 struct FieldLine {
-  enum class Verdict { agrees, partly, differs, empty, unused };
+  enum class Verdict {
+    agrees,
+    partly,
+    differs,
+    empty,
+    in_text,  ///< It counts as a part of all the text.
+    minor,    ///< The component gives it little weight, or none.
+  };
 
   std::string name, first, second;
-  Verdict verdict = Verdict::unused;
+  Verdict verdict = Verdict::minor;
   double evidence = 0;
 };
 
 inline std::string_view to_string(FieldLine::Verdict verdict) {
-  constexpr std::string_view names[] = {"agrees", "partly", "differs", "empty", "unused"};
+  constexpr std::string_view names[] = {"agrees", "partly", "differs", "empty", "in text", "minor"};
   return names[std::to_underlying(verdict)];
 }
 
@@ -33,15 +40,15 @@ struct SideBySide {
 namespace detail {
 
 /// A field agrees when it is much nearer than is usual.
-inline FieldLine::Verdict verdict_of(const FieldReason& reason) {
+inline FieldLine::Verdict verdict_of(const FieldReason& reason, double least_evidence) {
   using enum FieldLine::Verdict;
   constexpr double near = 0.35;
   constexpr double far = 0.8;
-  if (reason.usual <= 0)
-    return reason.evidence() > 0 ? agrees : reason.evidence() < 0 ? differs : unused;
-  return reason.distance < near * reason.usual  ? agrees
-         : reason.distance < far * reason.usual ? partly
-                                                : differs;
+  if (std::max(std::abs(reason.usual), std::abs(reason.distance)) <= least_evidence) return minor;
+  const double usual = std::max(reason.usual, 0.0);
+  return reason.distance <= near * usual ? agrees
+         : reason.distance < far * usual ? partly
+                                         : differs;
 }
 
 /// A short record is shown whole. Of a long one, these are the fields that speak most for the pair
@@ -62,15 +69,27 @@ inline std::vector<FieldReason> worth_showing(const FieldMap& map, const Cells& 
     std::ranges::sort(listed, {}, &FieldReason::field);
     return listed;
   }
-  const auto against =
-      std::ranges::find_if(listed, [](const FieldReason& reason) { return reason.evidence() < 0; });
+  const auto against = std::ranges::partition_point(
+      listed, [](const FieldReason& reason) { return reason.evidence() > 0; });
   std::vector<FieldReason> shown(listed.begin(), against);
-  std::ranges::stable_partition(shown, [&](const FieldReason& reason) {
-    return map.schema() || (cells.number(pair.first, reason.field) != 0 &&
-                            cells.number(pair.second, reason.field) != 0);
-  });
+  if (!map.schema()) {
+    // In a row that is brought to unit length, a very small number is as good as absent.
+    constexpr double trace = 0.05;
+    const auto common = [&](const FieldReason& reason) {
+      return std::min(std::abs(cells.number(pair.first, reason.field)),
+                      std::abs(cells.number(pair.second, reason.field)));
+    };
+    double least = 0;
+    for (const FieldReason& reason : shown)
+      least = std::max(least, map.encoder() ? trace * common(reason) : 0);
+    std::ranges::stable_partition(
+        shown, [&](const FieldReason& reason) { return common(reason) > least; });
+  }
   shown.resize(std::min(std::ssize(shown), most_for));
-  shown.insert(shown.end(), listed.end() - std::min(listed.end() - against, most_against),
+  listed.erase(listed.begin(), against);
+  std::erase_if(
+      listed, [](const FieldReason& reason) { return reason.distance <= std::abs(reason.usual); });
+  shown.insert(shown.end(), listed.end() - std::min(std::ssize(listed), most_against),
                listed.end());
   return shown;
 }
@@ -79,21 +98,27 @@ inline std::vector<FieldReason> worth_showing(const FieldMap& map, const Cells& 
 
 inline SideBySide side_by_side(const Explainer& explainer, const ItemView& items, Edge pair) {
   constexpr Index candidates = 200;
+  constexpr double minor_share = 0.04;  // Of the field that weighs most.
   const detail::FieldMap& map = explainer.fields();
   const detail::Cells cells(map, items);
   SideBySide result{explainer.reasons(items, {pair}, candidates)[0], {}};
-  for (const FieldReason& reason :
-       detail::worth_showing(map, cells, pair, result.reasons.components[0].fields)) {
-    FieldLine& line = result.lines.emplace_back(reason.name, cells.text(pair.first, reason.field),
-                                                cells.text(pair.second, reason.field),
-                                                detail::verdict_of(reason), reason.evidence());
-    const bool has_cells = map.schema() && !map.is_all_text(reason.field) &&
-                           map.kind(reason.field) != FieldKind::vector;
-    if (has_cells && line.verdict != FieldLine::Verdict::unused &&
-        (cells.key(pair.first, reason.field).empty() ||
-         cells.key(pair.second, reason.field).empty())) {
-      line.verdict = FieldLine::Verdict::empty;
+  const std::vector<FieldReason>& listed = result.reasons.components[0].fields;
+  double greatest = 0;
+  for (const FieldReason& reason : listed)
+    greatest = std::max(greatest, reason.field < 0 ? 0 : reason.usual);
+  const bool reads_all = std::ranges::any_of(
+      listed, [&](const FieldReason& reason) { return map.is_all_text(reason.field); });
+  for (const FieldReason& reason : detail::worth_showing(map, cells, pair, listed)) {
+    using enum FieldLine::Verdict;
+    const Index field = reason.field;
+    FieldLine::Verdict verdict = detail::verdict_of(reason, minor_share * greatest);
+    if (map.schema() && !map.is_all_text(field) && map.kind(field) != FieldKind::vector) {
+      if (verdict == minor && reads_all && map.kind(field) == FieldKind::text) verdict = in_text;
+      if (cells.key(pair.first, field).empty() || cells.key(pair.second, field).empty())
+        verdict = empty;
     }
+    result.lines.emplace_back(reason.name, cells.text(pair.first, field),
+                              cells.text(pair.second, field), verdict, reason.evidence());
   }
   return result;
 }

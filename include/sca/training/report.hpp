@@ -42,7 +42,7 @@ inline std::string_view to_string(Rung rung) {
                                         "components with gates",
                                         "a weight for each field",
                                         "components that weigh fields",
-                                        "weights for fields, and for single words and values"};
+                                        "components that weigh fields and single words"};
   return names[std::to_underlying(rung)];
 }
 

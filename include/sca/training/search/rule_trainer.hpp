@@ -57,6 +57,9 @@ class RuleTrainer {
   Trial settled(Trial trial, int iterations = usual_iterations) {
     JointTrainer(avoidable_, std::nullopt, problem_.monitor)(
         trial, std::min(iterations, problem_.options.max_iterations));
+    // Only the user's own limit is worth reporting. Ours is where more stops mattering.
+    if (trial.stop == StopReason::iteration_limit && iterations < problem_.options.max_iterations)
+      trial.stop = StopReason::converged;
     return trial;
   }
 

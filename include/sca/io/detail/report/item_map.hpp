@@ -16,12 +16,52 @@ struct ItemMap {
   Eigen::MatrixXd places{};  ///< A row for each, from 0 to 1.
 };
 
-/// Classical scaling from the distances to a few landmarks, as views give no coordinates. It shows
-/// the items of the `matches`, and for a component that has no gate, others too.
+/// Moves `places` so that each item lies by its nearest neighbours, as t-SNE does (van der Maaten
+/// and Hinton, 2008). Most records are about equally far apart, which a projection could not show.
+inline void gather_neighbours(const Eigen::MatrixXd& distances, Eigen::MatrixXd& places) {
+  constexpr double neighbours = 6;
+  constexpr int steps = 300;
+  constexpr double momentum = 0.8;
+  const Index count = distances.rows();
+  Eigen::MatrixXd wanted = Eigen::MatrixXd::Zero(count, count);
+  for (Index i = 0; i < count; ++i) {
+    std::vector<double> sorted(distances.col(i).begin(), distances.col(i).end());
+    std::ranges::sort(sorted);
+    for (Index j = 0; j < count; ++j) {
+      const auto [nearer, as_near] = std::ranges::equal_range(sorted, distances(j, i));
+      const double rank = double((nearer - sorted.begin()) + (as_near - sorted.begin())) / 2;
+      if (j != i) wanted(j, i) = 1 / (1 + std::pow(rank / neighbours, 2)) / rank + 1e-12;
+    }
+    wanted.col(i) /= wanted.col(i).sum() * 2 * double(count);
+  }
+  Eigen::MatrixXd velocity = Eigen::MatrixXd::Zero(count, 2);
+  Eigen::MatrixXd near(count, count);
+  for (int step = 0; step < steps; ++step) {
+    for (Index at = 0; at < near.size(); ++at) {
+      const Index i = at % count;
+      const Index j = at / count;
+      near(at) = i == j ? 0
+                        : 1 / (1 + std::pow(places(i, 0) - places(j, 0), 2) +
+                               std::pow(places(i, 1) - places(j, 1), 2));
+    }
+    const double total = near.sum();
+    velocity *= momentum;
+    for (Index i = 0; i < count; ++i) {
+      for (Index j = 0; j < count; ++j) {
+        const double pull =
+            double(count) * (wanted(i, j) + wanted(j, i) - near(j, i) / total) * near(j, i);
+        for (const Index axis : {0, 1})
+          velocity(i, axis) += pull * (places(j, axis) - places(i, axis));
+      }
+    }
+    places += velocity;
+  }
+}
+
+/// It shows the items of the `matches`, and for a component that has no gate, others too.
 inline ItemMap map_items(const Explainer& explainer, const ItemView& items, Index component,
                          const std::vector<Edge>& matches) {
-  constexpr Index most_items = 240;
-  constexpr Index most_landmarks = 24;
+  constexpr Index most_items = 140;
   ItemMap map;
   const auto add = [&](Index row) {
     if (std::ssize(map.rows) < most_items && !std::ranges::contains(map.rows, row))
@@ -37,24 +77,23 @@ inline ItemMap map_items(const Explainer& explainer, const ItemView& items, Inde
   const Index count = std::ssize(map.rows);
   if (count < 3) return {};
 
-  const Index landmarks = std::min(count, most_landmarks);
+  std::vector<Edge> among;
   std::vector<Edge> pairs;
-  for (Index at = 0; at < count * landmarks; ++at) {
-    pairs.push_back(
-        sca::detail::edge_of(map.rows[at % count], map.rows[at / count * count / landmarks]));
+  for (Index i = 0; i < count; ++i) {
+    for (Index j = 0; j < i; ++j) {
+      among.push_back(sca::detail::edge_of(i, j));
+      pairs.push_back(sca::detail::edge_of(map.rows[i], map.rows[j]));
+    }
   }
-  Eigen::MatrixXd distances = Eigen::MatrixXd::Zero(count, landmarks);
+  Eigen::MatrixXd distances = Eigen::MatrixXd::Zero(count, count);
   explainer.for_each_pair(items, items, pairs, [&](Index at, const Explainer::Comparison& pair) {
-    for (const auto& [field, part] : pair.terms[component]) distances(at) += part;
+    const auto [i, j] = among[at];
+    for (const auto& [field, part] : pair.terms[component]) distances(i, j) += part;
+    distances(j, i) = distances(i, j);
   });
-  // One far item must not squeeze the rest into a corner.
-  const double far =
-      3 * sca::detail::median({distances.data(), distances.data() + distances.size()});
-  for (Index row = 0; row < count; ++row) {
-    if (far > 0) distances.row(row) = distances.row(row).cwiseMin(far);
-    distances.row(row).array() -= distances.row(row).mean();
-  }
   map.places = Pca(distances, 2).transform(distances);
+  map.places *= std::sqrt(double(count)) / (map.places.norm() + 1e-300);
+  gather_neighbours(distances, map.places);
   for (auto axis : map.places.colwise()) {
     const double low = axis.minCoeff();
     const double span = axis.maxCoeff() - low;

@@ -189,7 +189,7 @@ class ReportPage {
   }
 
   std::string map_of(const Sentence& sentence) const {
-    constexpr std::size_t most_links = 60;
+    constexpr std::size_t most_links = 50;
     std::vector<Edge> matches;
     for (const Case& one : cases_) {
       if (leads(sentence, one) && one.probability > threshold_) matches.push_back(one.pair);

@@ -45,7 +45,7 @@ caption { padding-bottom: 2px; text-align: left; color: #525c6c }
 th, td { padding: 3px 8px 3px 0; border-bottom: 1px solid #e9ecf0; text-align: left;
   vertical-align: top }
 td:first-child { color: #525c6c }
-tr > :first-child { width: 24% }
+tr > :first-child { width: 28% }
 tr > :last-child { width: 62px; padding-right: 0; text-align: right }
 figure { margin: 0 }
 figcaption, .legend { font-size: 13px }
