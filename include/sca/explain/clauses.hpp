@@ -46,23 +46,16 @@ class Clauses {
   Clauses(const FieldMap& fields, const ItemView& items, const std::vector<Edge>& matches)
       : fields_(fields), cells_(fields, items), matches_(matches) {}
 
-  std::string operator()(Index field) const {
+  /// It says so if many of the matches lack the field.
+  std::string condition(Index field) const {
     constexpr double often = 0.25;
-    if (fields_.is_all_text(field)) return "similar text overall";
-    const auto has_gap = [&](Edge pair) {
-      return cells_.key(pair.first, field).empty() || cells_.key(pair.second, field).empty();
-    };
-    const bool optional =
-        fields_.schema() && fields_.kind(field) != FieldKind::vector &&
-        double(std::ranges::count_if(matches_, has_gap)) > often * double(matches_.size());
-    return closeness(field) + (optional ? " if known" : "");
+    const auto gaps =
+        std::ranges::count_if(matches_, [&](Edge pair) { return cells_.has_gap(pair, field); });
+    return closeness(field) + (double(gaps) > often * double(matches_.size()) ? " if known" : "");
   }
 
- private:
-  /// A clause holds for this share of the matches.
-  static constexpr double nearly_all = 0.97;
-
   std::string closeness(Index field) const {
+    if (fields_.is_all_text(field)) return "similar text overall";
     const std::string name = name_in_sentence(fields_, field);
     const FieldKind kind = fields_.kind(field);
     if (kind == FieldKind::vector) return "close " + name;
@@ -81,6 +74,10 @@ class Clauses {
                                       : "usually the same ") +
            name;
   }
+
+ private:
+  /// A clause holds for this share of the matches.
+  static constexpr double nearly_all = 0.97;
 
   std::string of_numbers(Index field, const std::string& name) const {
     const bool in_ratio = fields_.schema() && fields_.schema()->fields[field].pivot > 0;

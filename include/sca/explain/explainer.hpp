@@ -84,21 +84,8 @@ class Explainer {
 
   const detail::FieldMap& fields() const { return fields_; }
   const std::vector<Part>& parts() const { return parts_; }
-
-  /// Random pairs of different rows, which are always the same.
-  static std::vector<Edge> usual_pairs(Index items) {
-    constexpr Index draws = 2000;
-    detail::require(items >= fewest_items,
-                    "reasons set a pair beside the usual pair, so they need ", fewest_items,
-                    " items or more, but there are ", items);
-    Random random(0);
-    std::vector<Edge> pairs;
-    while (std::ssize(pairs) < draws) {
-      const Index first = random.below(items);
-      pairs.push_back(detail::edge_of(first, (first + 1 + random.below(items - 1)) % items));
-    }
-    return pairs;
-  }
+  const Calibration& calibration() const { return calibration_; }
+  const Eigen::MatrixXd& usual() const { return usual_; }  ///< usual(field, component).
 
   /// Calls visit(position, comparison) from any thread.
   void for_each_pair(const ItemView& firsts, const ItemView& seconds,
@@ -182,6 +169,21 @@ class Explainer {
     for (Index field = 0; table && field < table->fields(); ++field)
       names.push_back(table->name(field));
     return names;
+  }
+
+  /// Random pairs of different rows, which are always the same.
+  static std::vector<Edge> usual_pairs(Index items) {
+    constexpr Index draws = 2000;
+    detail::require(items >= fewest_items,
+                    "reasons set a pair beside the usual pair, so they need ", fewest_items,
+                    " items or more, but there are ", items);
+    Random random(0);
+    std::vector<Edge> pairs;
+    while (std::ssize(pairs) < draws) {
+      const Index first = random.below(items);
+      pairs.push_back(detail::edge_of(first, (first + 1 + random.below(items - 1)) % items));
+    }
+    return pairs;
   }
 
   void learn_usual(const ItemView& items) {

@@ -86,7 +86,15 @@ class Cells {
 
   /// Equal for cells that are the same, and empty for those that are empty.
   std::string key(Index row, Index field) const {
-    return items_.table()->folded(items_.source_row(row), column(field));
+    std::string text = items_.table()->folded(items_.source_row(row), column(field));
+    std::erase_if(text, [](char c) { return c == ' ' || c == '.' || c == '-'; });
+    return text;
+  }
+
+  bool has_gap(Edge pair, Index field) const {
+    const bool has_text =
+        fields_.schema() && !fields_.is_all_text(field) && fields_.kind(field) != FieldKind::vector;
+    return has_text && (key(pair.first, field).empty() || key(pair.second, field).empty());
   }
 
   double number(Index row, Index field) const {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "sca/explain/clauses.hpp"
-#include "sca/explain/explainer.hpp"
+#include "sca/explain/profiles.hpp"
 
 namespace sca {
 
@@ -42,114 +42,29 @@ class SentenceWriter {
       : explainer_(explainer),
         fields_(explainer.fields()),
         items_(items),
-        count_(std::ssize(explainer.parts())),
-        shares_(count_),
-        matches_(count_),
-        evidence_(Eigen::MatrixXd::Zero(fields_.size(), count_)) {
-    check_rows(pairs, items.rows());
-    double total = 0;
-    std::vector<Edge> edges;
-    std::vector<double> weights;
-    for (const Index at : Random(0).permutation(pairs.size())) {
-      if (!pairs[at].similar || pairs[at].weight == 0 || std::ssize(edges) == enough) continue;
-      edges.push_back({pairs[at].first, pairs[at].second});
-      total += weights.emplace_back(pairs[at].weight);
-    }
-    require(!edges.empty(), "sentences describe similar pairs, so give at least one");
-    learn_usual();
-    std::vector<Found> found;
-    explainer.for_each_in_order(items, edges, [&](const Explainer::Comparison& pair) {
-      const Reasons reasons = explainer.infer(pair);
-      const double weight = weights[found.size()] / total;
-      const Index k = reasons.components[0].component;
-      for (const auto& component : reasons.components)
-        shares_[component.component] += weight * component.share;
-      lead_ += weight * reasons.components[0].share;
-      found.push_back({edges[found.size()], weight, reasons.log_odds, k, pair.terms[k]});
-    });
-    take_best(std::move(found));
-    read_sample();
+        profiles_(explainer, items, pairs) {
+    if (!explainer.parts()[0].gate || profiles_.averaged) return;
+    std::vector<Index> rows = Random(0).permutation(items.rows());
+    rows.resize(std::min(items.rows(), Profiles::enough_pairs));
+    for_each_row(fields_.encoder()(items.select(std::move(rows))),
+                 [&](Index, const ItemView::Row& cells) { sample_.push_back(cells); });
   }
 
-  Sentences write() {
-    Sentences result{.averaged = is_average()};
-    if (result.averaged) merge();
-    for (Index k = 0; k < count_; ++k) {
-      const double total = evidence_.col(k).cwiseMax(0).sum();
-      if (total > 0) evidence_.col(k) = evidence_.col(k).cwiseMax(0) / total;
-    }
-    for (Index k = 0; k < count_; ++k) result.components.push_back(sentence(k, result.averaged));
+  Sentences write() const {
+    Sentences result{.averaged = profiles_.averaged};
+    for (Index k = 0; k < std::ssize(profiles_.components); ++k)
+      result.components.push_back(sentence(k));
     std::ranges::stable_sort(result.components, std::greater(), &Sentence::share);
     return result;
   }
 
  private:
-  static constexpr Index enough = 2000;
   /// A sentence names up to so many fields, each with this share of the leading one's evidence.
-  static constexpr Index most_named = 4;
+  static constexpr Index most_named = 6;
   static constexpr double worth_naming = 0.12;
   /// Unless they hold this share of all the evidence, it only lists the leading ones.
+  static constexpr double telling = 0.7;
   static constexpr Index most_listed = 8;
-  static constexpr double telling = 0.6;
-
-  struct Found {
-    Edge pair;
-    double weight, log_odds;
-    Index leader;
-    Explainer::Terms terms;
-  };
-
-  /// Past what silences a component, more distance in a field tells nothing more.
-  double felt(double part, Index k) const {
-    constexpr double past_the_bias = 3;
-    const double enough_to_silence = std::max(explainer_.parts()[k].bias, 0.0) + past_the_bias;
-    return enough_to_silence * std::tanh(part / enough_to_silence);
-  }
-
-  void learn_usual() {
-    const std::vector<Edge> pairs = Explainer::usual_pairs(items_.rows());
-    usual_.setZero(fields_.size(), count_);
-    explainer_.for_each_in_order(items_, pairs, [&](const Explainer::Comparison& pair) {
-      for (Index k = 0; k < count_; ++k) {
-        for (const auto& [field, part] : pair.terms[k])
-          usual_(field, k) += felt(part, k) / double(pairs.size());
-      }
-    });
-  }
-
-  /// A pair that the model misses, or that has the wrong label, shows nothing of a component. So
-  /// those below even odds are left out, but never the better half.
-  void take_best(std::vector<Found> found) {
-    std::ranges::stable_sort(found, std::greater(), &Found::log_odds);
-    const double least = std::min(found[found.size() / 2].log_odds, 0.0);
-    for (const auto& [pair, weight, log_odds, k, terms] : found) {
-      if (log_odds < least && !matches_[k].empty()) continue;
-      matches_[k].push_back(pair);
-      evidence_.col(k) += weight * usual_.col(k);
-      for (const auto& [field, part] : terms) evidence_(field, k) -= weight * felt(part, k);
-    }
-  }
-
-  void read_sample() {
-    if (!explainer_.parts()[0].gate) return;
-    std::vector<Index> rows = Random(0).permutation(items_.rows());
-    rows.resize(std::min(items_.rows(), enough));
-    for_each_row(fields_.encoder()(items_.select(std::move(rows))),
-                 [&](Index, const ItemView::Row& cells) { sample_.push_back(cells); });
-  }
-
-  /// A respect accounts for most of the pairs that it leads by itself.
-  bool is_average() const {
-    constexpr double own_lead = 0.5;
-    return count_ > 1 && lead_ < own_lead;
-  }
-
-  void merge() {
-    for (Index k = 1; k < count_; ++k) matches_[0].append_range(matches_[k]);
-    evidence_ = evidence_.rowwise().sum().eval();
-    shares_ = {1};
-    count_ = 1;
-  }
 
   static std::vector<Index> leading(const Eigen::VectorXd& values, Index most, double least_share) {
     std::vector<Index> order;
@@ -162,35 +77,69 @@ class SentenceWriter {
     return order;
   }
 
-  Sentence sentence(Index k, bool averaged) const {
-    Sentence result{k, shares_[k], title(k)};
-    std::vector<Index> named = leading(evidence_.col(k), most_named, worth_naming);
+  Sentence sentence(Index k) const {
+    const Eigen::VectorXd& evidence = profiles_.components[k].evidence;
+    Sentence result{k, profiles_.components[k].share, title(k)};
+    std::vector<Index> named = leading(evidence, most_named, worth_naming);
     double covered = 0;
-    for (const Index field : named) covered += evidence_(field, k);
-    const bool diffuse = covered < telling;
-    if (diffuse)
-      named = leading(evidence_.col(k), sample_.empty() || averaged ? most_listed : most_named,
-                      worth_naming);
-    const Clauses clause(fields_, items_, matches_[k]);
-    std::vector<std::string> parts;
-    for (const Index field : named) {
-      parts.push_back(diffuse ? name_in_sentence(fields_, field) : clause(field));
-      result.fields.push_back({fields_.name(field), evidence_(field, k)});
+    for (const Index field : named) covered += evidence[field];
+    if (named.empty()) {
+      result.text = "it explains none of these pairs";
+    } else if (covered >= telling) {
+      result.text = rule(k, named);
+    } else {
+      // Of a component with a gate, what says most is where it applies.
+      named = leading(evidence, sample_.empty() ? most_listed : most_listed / 2, worth_naming);
+      std::vector<std::string> names;
+      names.reserve(named.size());
+      for (const Index field : named) names.push_back(name_in_sentence(fields_, field));
+      result.text = "alike in many fields at once, above all " + in_words(names);
     }
-    result.text = parts.empty() ? "it explains none of these pairs"
-                  : diffuse     ? "alike in many fields at once, above all " + in_words(parts)
-                                : in_words(parts, ", and ");
-    if (averaged) return result;
-    add_values(k, result);
+    for (const Index field : named) result.fields.push_back({fields_.name(field), evidence[field]});
+    if (!profiles_.averaged) add_values(k, result);
     if (!sample_.empty()) add_gate(k, result);
     return result;
+  }
+
+  /// Distances add up, so agreement in one field can make up for another. Only the fields in which
+  /// nearly every match agrees are given as conditions.
+  std::string rule(Index k, const std::vector<Index>& named) const {
+    constexpr double nearly_every = 0.8;
+    constexpr double agreeing = 0.6;  // Of the usual distance.
+    const Cells cells(fields_, items_);
+    std::vector<std::string> needed;
+    std::vector<std::string> helpful;
+    for (const Index field : named) {
+      std::vector<Edge> all;
+      std::vector<Edge> close;
+      for (const auto& [pair, terms] : profiles_.components[k].matches) {
+        const auto term = std::ranges::find(terms, field, &Explainer::Terms::value_type::first);
+        all.push_back(pair);
+        if (term == terms.end() || term->second < agreeing * explainer_.usual()(field, k) ||
+            cells.has_gap(pair, field)) {
+          close.push_back(pair);
+        }
+      }
+      const bool always = profiles_.averaged || fields_.is_all_text(field) ||
+                          double(close.size()) >= nearly_every * double(all.size());
+      const Clauses clauses(fields_, items_, always || close.empty() ? all : close);
+      always ? needed.push_back(clauses.condition(field))
+             : helpful.push_back(clauses.closeness(field));
+    }
+    if (!helpful.empty())
+      needed.push_back((helpful.size() == 1 ? "often " : "some of these: ") +
+                       in_words(helpful, " or "));
+    return in_words(needed, ", and ");
   }
 
   std::string title(Index k) const {
     constexpr Index most = 2;
     constexpr double as_telling = 0.4;
-    Eigen::VectorXd apart = evidence_.col(k);
-    if (count_ > 1) apart -= (evidence_.rowwise().sum() - evidence_.col(k)) / double(count_ - 1);
+    const std::vector<Profile>& all = profiles_.components;
+    Eigen::VectorXd apart = all[k].evidence;
+    for (Index other = 0; other < std::ssize(all); ++other) {
+      if (other != k) apart -= all[other].evidence / double(all.size() - 1);
+    }
     std::vector<std::string> names;
     for (const Index field : leading(apart, most, as_telling)) names.push_back(fields_.name(field));
     return names.empty() ? "no field of its own" : in_words(names);
@@ -235,13 +184,8 @@ class SentenceWriter {
   const Explainer& explainer_;
   const FieldMap& fields_;
   const ItemView& items_;
-  Index count_;
-  std::vector<double> shares_;
-  std::vector<std::vector<Edge>> matches_;
-  Eigen::MatrixXd evidence_;  ///< evidence(field, component), over those matches.
-  Eigen::MatrixXd usual_;
-  double lead_ = 0;  ///< The mean share of a pair's leading component.
-  std::vector<ItemView::Row> sample_;
+  Profiles profiles_;
+  std::vector<ItemView::Row> sample_;  ///< Encoded items, if there are gates to describe.
 };
 
 }  // namespace detail

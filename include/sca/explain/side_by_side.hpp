@@ -43,7 +43,7 @@ namespace detail {
 inline FieldLine::Verdict verdict_of(const FieldReason& reason, double least_evidence) {
   using enum FieldLine::Verdict;
   constexpr double near = 0.35;
-  constexpr double far = 0.8;
+  constexpr double far = 0.9;
   if (std::max(std::abs(reason.usual), std::abs(reason.distance)) <= least_evidence) return minor;
   const double usual = std::max(reason.usual, 0.0);
   return reason.distance <= near * usual ? agrees
@@ -112,11 +112,10 @@ inline SideBySide side_by_side(const Explainer& explainer, const ItemView& items
     using enum FieldLine::Verdict;
     const Index field = reason.field;
     FieldLine::Verdict verdict = detail::verdict_of(reason, minor_share * greatest);
-    if (map.schema() && !map.is_all_text(field) && map.kind(field) != FieldKind::vector) {
-      if (verdict == minor && reads_all && map.kind(field) == FieldKind::text) verdict = in_text;
-      if (cells.key(pair.first, field).empty() || cells.key(pair.second, field).empty())
-        verdict = empty;
-    }
+    if (verdict == minor && reads_all && map.kind(field) == FieldKind::text &&
+        !map.is_all_text(field))
+      verdict = in_text;
+    if (cells.has_gap(pair, field)) verdict = empty;
     result.lines.emplace_back(reason.name, cells.text(pair.first, field),
                               cells.text(pair.second, field), verdict, reason.evidence());
   }
