@@ -4,7 +4,7 @@
 #include <string>
 
 #include "commands.hpp"
-#include "sca/explain/sentences.hpp"
+#include "sca/io/explain.hpp"
 #include "sca/io/model_file.hpp"
 #include "shared/output.hpp"
 #include "shared/progress.hpp"
@@ -109,10 +109,8 @@ void FitCommand::run() const {
   const FitReport summary = train(learned, inputs);
   notes.held_out = io::HeldOut::of(summary);
   notes.gain = summary.gain;
-  if (items.id_column != io::ids_from_features && items.rows() >= Explainer::fewest_items) {
-    notes.sentences =
-        to_string(sentences(learned.explainer(view_of(items), notes.features), view_of(items),
-                            pairs_for(inputs.evidence, items, fitting.seed)));
+  if (items.id_column != io::ids_from_features) {
+    io::describe(notes, learned, view_of(items), pairs_for(inputs.evidence, items, fitting.seed));
   }
   if (!quiet) std::cerr << summary << notes.sentences;
   save_fit(model, summary.stop, quiet,

@@ -217,7 +217,7 @@ std::vector<std::string> ItemFiles::names_for(const ModelFile& saved,
 }
 
 Explainer ItemFiles::explainer(const ModelFile& saved, const io::ItemTable& table) const {
-  return saved.model.explainer(view_of(table), names_for(saved, table));
+  return saved.model.explainer(view_of(table), names_for(saved, table), saved.notes.usual);
 }
 
 Labels ItemFiles::read_labels(const io::ItemTable& table) const {

@@ -97,8 +97,9 @@ class RuntimeModel {
 
   Retrieval measure_retrieval(const ItemView& items, const Labels& labels) const;
 
-  /// It gives reasons and sentences. `names` are for the features of a matrix.
-  Explainer explainer(const ItemView& items, const std::vector<std::string>& names = {}) const;
+  /// It gives reasons and sentences.
+  Explainer explainer(const ItemView& items, const std::vector<std::string>& names = {},
+                      const Eigen::MatrixXd& usual = {}) const;
 
   RuntimeModel plain_model(const ItemView& items) const;
 

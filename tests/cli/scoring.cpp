@@ -42,6 +42,9 @@ TEST_CASE("explain gives reasons by the names of the fields") {
   const std::string data = " --items people.csv --id-column id --pairs known.csv";
   CHECK(has(project.sca("fit" + data).err, "similar name"));
   const std::string reasons = project.sca("explain --reasons" + data).out;
+  project.write("two.csv", "id,name,town\na,Ann Lee,Oslo\nb,Anne Lee,Oslo\n");
+  project.write("one.csv", "first,second\na,b\n");
+  CHECK(reasons.starts_with(project.sca("explain --reasons --items two.csv --pairs one.csv").out));
   CHECK(reasons.starts_with("first,second,component,share,field,evidence\na,b,0,1,name,"));
 }
 

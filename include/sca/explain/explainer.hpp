@@ -33,20 +33,24 @@ class Explainer {
     std::optional<Gate> gate;
   };
 
-  /// What a pair is compared with is learned from `items`, which should be a fair sample. `names`
-  /// are for the features of a matrix.
+  /// A pair is set beside the usual pair of `items`, unless the usual() of an earlier explainer is
+  /// given. `names` are for the features of a matrix.
   template <Metric MetricType>
     requires std::constructible_from<AnyModel, SCAModel<MetricType>>
   Explainer(const NoisyOr<MetricType>& model, const ItemView& items,
-            std::vector<std::string> names = {}, int threads = 0)
+            std::vector<std::string> names = {}, Eigen::MatrixXd usual = {}, int threads = 0)
       : fields_(model.encoder(), model.features(), names_of(items, std::move(names))),
         calibration_(model.calibration()),
-        threads_(threads) {
+        threads_(threads),
+        usual_(std::move(usual)) {
     for (const auto& component : model.components()) {
       parts_.push_back({detail::embedding_of(component), component.view_weights(), component.bias(),
                         component.reliability(), component.gate()});
     }
-    learn_usual(items);
+    if (usual_.size() == 0) learn_usual(items);
+    detail::require(usual_.rows() == fields_.size() && usual_.cols() == std::ssize(parts_),
+                    "the usual distances are not those of this model");
+    rank_usual();
   }
 
   /// The reasons for listed pairs of rows.
@@ -84,7 +88,13 @@ class Explainer {
 
   const detail::FieldMap& fields() const { return fields_; }
   const std::vector<Part>& parts() const { return parts_; }
-  const Calibration& calibration() const { return calibration_; }
+
+  /// About the distance that silences a component by itself.
+  double decisive(Index k) const {
+    constexpr double decisive_log_odds = 8;
+    return std::max(parts_[k].bias, 0.0) + decisive_log_odds / calibration_.slope;
+  }
+
   const Eigen::MatrixXd& usual() const { return usual_; }  ///< usual(field, component).
 
   /// Calls visit(position, comparison) from any thread.
@@ -195,6 +205,9 @@ class Explainer {
           usual_(field, k) += part / double(pairs.size());
       }
     });
+  }
+
+  void rank_usual() {
     for (Index k = 0; k < usual_.cols(); ++k) {
       Terms& ranked = by_usual_.emplace_back();
       for (Index field = 0; field < usual_.rows(); ++field) {

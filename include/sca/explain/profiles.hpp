@@ -55,8 +55,8 @@ struct Profiles {
       const Index k = reasons.components[0].component;
       all.push_back({k, reasons.log_odds, {edges[all.size()], pair.terms[k]}});
     });
+    for (Index k = 0; k < std::ssize(components); ++k) weigh_fields(explainer, all, k);
     keep_best(std::move(all));
-    for (Index k = 0; k < std::ssize(components); ++k) weigh_fields(explainer, k);
     averaged = lead < 0.5;
     if (averaged) merge();
   }
@@ -79,18 +79,18 @@ struct Profiles {
     }
   }
 
-  /// Past what would silence the component by itself, more evidence in a field tells nothing more.
-  void weigh_fields(const Explainer& explainer, Index k) {
-    constexpr double decisive_log_odds = 8;
-    const double decisive = std::max(explainer.parts()[k].bias, 0.0) +
-                            decisive_log_odds / explainer.calibration().slope;
-    auto& [share, matches, evidence] = components[k];
-    evidence = explainer.usual().col(k) * double(!matches.empty());
-    for (const Profile::Match& match : matches) {
-      for (const auto& [field, part] : match.terms)
-        evidence[field] -= part / double(matches.size());
+  /// This takes all the pairs, as the best would agree even in a field that is only noise. Past
+  /// what would silence the component by itself, more evidence in a field tells nothing more.
+  void weigh_fields(const Explainer& explainer, const std::vector<Led>& all, Index k) {
+    const auto count = static_cast<double>(std::ranges::count(all, k, &Led::leader));
+    Eigen::VectorXd& evidence = components[k].evidence;
+    evidence = explainer.usual().col(k) * std::min(count, 1.0);
+    for (const Led& led : all) {
+      if (led.leader != k) continue;
+      for (const auto& [field, part] : led.match.terms) evidence[field] -= part / count;
     }
-    for (double& value : cells_of(evidence)) value = std::tanh(std::max(value, 0.0) / decisive);
+    for (double& value : cells_of(evidence))
+      value = std::tanh(std::max(value, 0.0) / explainer.decisive(k));
     evidence /= evidence.sum() + 1e-300;
   }
 

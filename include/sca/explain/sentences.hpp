@@ -68,7 +68,7 @@ class SentenceWriter {
 
   static std::vector<Index> leading(const Eigen::VectorXd& values, Index most, double least_share) {
     std::vector<Index> order;
-    const double least = std::max(least_share * values.maxCoeff(), 1e-12);
+    const double least = std::max(values.size() > 0 ? least_share * values.maxCoeff() : 0, 1e-12);
     for (Index at = 0; at < values.size(); ++at) {
       if (values[at] >= least) order.push_back(at);
     }
@@ -93,6 +93,7 @@ class SentenceWriter {
       std::vector<std::string> names;
       names.reserve(named.size());
       for (const Index field : named) names.push_back(name_in_sentence(fields_, field));
+      if (profiles_.components.size() == 1) result.title = "many fields at once";
       result.text = "alike in many fields at once, above all " + in_words(names);
     }
     for (const Index field : named) result.fields.push_back({fields_.name(field), evidence[field]});
@@ -145,20 +146,25 @@ class SentenceWriter {
     return names.empty() ? "no field of its own" : in_words(names);
   }
 
-  /// The words and categories that have weights of their own, beside the views.
+  /// The words that have weights of their own, beside the views. A rare one may owe
+  /// its weight to a pair or two, and is not named.
   void add_values(Index k, Sentence& sentence) const {
     constexpr Index most = 3;
-    constexpr double noticeable = 2;  // A word is a small part of its row.
+    constexpr double noticeable = 1;  // A word is a small part of its row.
+    constexpr double least_rows = 20;
     const Explainer::Part& part = explainer_.parts()[k];
-    if (part.view_weights.empty()) return;
-    const Eigen::VectorXd weights = part.scales.cwiseAbs2();
-    std::vector<std::string> values;
-    for (const Index feature : leading(weights, most, worth_naming)) {
-      const std::string value = fields_.value_of(feature);
-      if (!value.empty() && weights[feature] > noticeable) values.push_back(in_quotes(value));
+    if (part.view_weights.empty() || fields_.schema()->text_fields() == 0) return;
+    const Schema& schema = *fields_.schema();
+    const Index first = schema.first_feature(schema.all_text());
+    Eigen::VectorXd weights = part.scales.segment(first, schema.listed_words()).cwiseAbs2();
+    for (Index at = 0; at < weights.size(); ++at) {
+      if (weights[at] < noticeable || schema.words.rows[at] < least_rows) weights[at] = 0;
     }
-    if (!values.empty())
-      sentence.text += "; it counts against a pair if only one has " + in_words(values, " or ");
+    std::vector<std::string> words;
+    for (const Index at : leading(weights, most, worth_naming))
+      words.push_back(in_quotes(schema.words.texts[at]));
+    if (!words.empty())
+      sentence.text += "; it counts against a pair if only one has " + in_words(words, " or ");
   }
 
   void add_gate(Index k, Sentence& sentence) const {

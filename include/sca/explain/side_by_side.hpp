@@ -39,13 +39,15 @@ struct SideBySide {
 
 namespace detail {
 
-/// A field agrees when it is much nearer than is usual.
-inline FieldLine::Verdict verdict_of(const FieldReason& reason, double least_evidence) {
+/// A field agrees when it is much nearer than is usual, and not too far for the component.
+inline FieldLine::Verdict verdict_of(const FieldReason& reason, double least_evidence,
+                                     double decisive) {
   using enum FieldLine::Verdict;
   constexpr double near = 0.35;
   constexpr double far = 0.9;
   if (std::max(std::abs(reason.usual), std::abs(reason.distance)) <= least_evidence) return minor;
   const double usual = std::max(reason.usual, 0.0);
+  if (reason.distance > decisive && reason.distance < near * usual) return differs;
   return reason.distance <= near * usual ? agrees
          : reason.distance < far * usual ? partly
                                          : differs;
@@ -111,7 +113,8 @@ inline SideBySide side_by_side(const Explainer& explainer, const ItemView& items
   for (const FieldReason& reason : detail::worth_showing(map, cells, pair, listed)) {
     using enum FieldLine::Verdict;
     const Index field = reason.field;
-    FieldLine::Verdict verdict = detail::verdict_of(reason, minor_share * greatest);
+    FieldLine::Verdict verdict = detail::verdict_of(
+        reason, minor_share * greatest, explainer.decisive(result.reasons.components[0].component));
     if (verdict == minor && reads_all && map.kind(field) == FieldKind::text &&
         !map.is_all_text(field))
       verdict = in_text;

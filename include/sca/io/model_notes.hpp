@@ -44,6 +44,7 @@ struct ModelNotes {
   std::optional<HeldOut> held_out{};
   std::optional<Gain> gain{};
   std::string sentences{};  ///< What the components mean, one a line.
+  Eigen::MatrixXd usual{};  ///< Explainer::usual() on the training items.
 };
 
 }  // namespace sca::io

@@ -87,9 +87,10 @@ SCA_SHARED Retrieval RuntimeModel::measure_retrieval(const ItemView& items,
 }
 
 SCA_SHARED Explainer RuntimeModel::explainer(const ItemView& items,
-                                             const std::vector<std::string>& names) const {
+                                             const std::vector<std::string>& names,
+                                             const Eigen::MatrixXd& usual) const {
   return visit<Explainer>(
-      [&](const auto& model) { return Explainer(model, items, names, threads_); });
+      [&](const auto& model) { return Explainer(model, items, names, usual, threads_); });
 }
 
 SCA_SHARED RuntimeModel RuntimeModel::plain_model(const ItemView& items) const {

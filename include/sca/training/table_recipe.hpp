@@ -33,30 +33,40 @@ inline Choice choose_rules(const Problem& problem) {
   RuleTrainer train(problem, judgements({}, true));
   Choice choice{RuleSearch(problem, train).run()};
 
-  HeldOutScores learned(problem);
-  HeldOutScores floor(problem);
-  Score score;
-  Score plain_score;
+  // From the simplest up. A richer one must be better over all the folds.
+  struct Rival {
+    Trial trial;
+    HeldOutScores held_out;
+    Score first_fold{}, score{};
+  };
+  std::vector<Rival> rivals{{train.plain(), HeldOutScores(problem)},
+                            {choice.trial, HeldOutScores(problem)}};
+  if (choice.trial.rung == Rung::rules_and_values) {
+    rivals.push_back(rivals.back());
+    rivals[1].trial.rung = choice.trial.parameters.components() > 1 ? Rung::rules : Rung::fields;
+  }
   for (Fold fold = 0; fold < (task.rarest < enough_of_a_label ? fold_count : 1); ++fold) {
     if (!task.has(fold) || problem.monitor.cancelled()) continue;
     problem.monitor.begin("checking on folds", 0.5 + 0.5 * fold / fold_count);
     RuleTrainer rest(problem, judgements(fold, true));
-    const Parameters model = rest.finished(choice.trial).parameters;
-    const Parameters plain = rest.plain().parameters;
-    learned.add(fold, model);
-    floor.add(fold, plain);
-    const Judgements held = task.validation(fold, problem.scoring(plain));
+    const Judgements held = task.validation(fold, problem.scoring({}));
     const Validation validation(problem.kernels.likelihood(problem.space, held), held);
-    score.pool(validation(model));
-    plain_score.pool(validation(plain));
-    if (fold == 0) choice.first_fold = score;
+    for (Rival& rival : rivals) {
+      const Parameters model = rest.finished(rival.trial).parameters;
+      rival.held_out.add(fold, model);
+      rival.score.pool(validation(model));
+      if (fold == 0) rival.first_fold = rival.score;
+    }
   }
-  if (!score.cases.empty()) {
-    const bool gives_way = score.loss > (1 - least_gain) * plain_score.loss &&
-                           problem.model.components.value_or(1) == 1;
-    if (gives_way) choice.trial = train.plain();
-    choice.held_out.emplace(gives_way ? floor : learned);
-    choice.report.gain = {task.measure, choice.held_out->measured(), floor.measured()};
+  if (!rivals[0].score.cases.empty()) {
+    const Rival* best = &rivals[problem.model.components.value_or(1) > 1];
+    for (const Rival& rival : rivals) {
+      if (&rival > best && clearly_better(rival.score, best->score, 0)) best = &rival;
+    }
+    choice.trial = best->trial;
+    choice.first_fold = best->first_fold;
+    choice.held_out.emplace(best->held_out);
+    choice.report.gain = {task.measure, best->held_out.measured(), rivals[0].held_out.measured()};
   }
   choice.report.rung = choice.trial.rung;
   choice.trial =

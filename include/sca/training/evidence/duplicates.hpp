@@ -33,6 +33,7 @@ inline std::optional<Pairs> duplicate_pairs(const Evidence& evidence, const Item
                                             const Coordinates& coordinates, int threads) {
   constexpr Index fewest_groups = 10;
   constexpr double largest_usual_group = 10;
+  constexpr double largest_of_few = 3;
   constexpr Neighbors neighbors{.similar = 10, .dissimilar = 8};
   constexpr Index most_anchors = 4000;
   constexpr Index most_compared = 1000000000;
@@ -49,7 +50,10 @@ inline std::optional<Pairs> duplicate_pairs(const Evidence& evidence, const Item
   Rows anchors = pool;
   std::erase_if(anchors, [&](Index row) { return sizes[groups[row]] < 2; });
   const Index count = std::ranges::count_if(sizes, [](Index size) { return size > 1; });
-  if (count < fewest_groups || double(anchors.size()) > largest_usual_group * double(count))
+  // A few small groups could be classes, unless they hold only two or three records each.
+  const double largest = count < fewest_groups ? largest_of_few : largest_usual_group;
+  if (count == 0 || std::ranges::max(sizes) == std::ssize(pool) ||
+      double(anchors.size()) > largest * double(count))
     return {};
 
   Random(0).shuffle(anchors);

@@ -94,6 +94,7 @@ std::string write_model(const SCAModel<MetricType>& model, const ModelNotes& not
                                                {"floor", json_value(model.calibration().floor)}})}};
   members.emplace_back("threshold", json_value(model.threshold()));
   write_notes(notes, model.features(), members);
+  members.emplace_back("usual", write_factor(notes.usual.transpose()));
   members.emplace_back("encoder", write_encoder(model.encoder()));
   std::vector<std::string> components(model.components().size());
   std::ranges::transform(model.components(), components.begin(), write_component<MetricType>);
@@ -135,7 +136,15 @@ SavedModel<> parse_model(const File& file) {
             2 * root.at("metric").choice(metric_names) + root.at("scalar").choice(scalar_names);
         const Index features = root.at("features").count();
         ModelNotes notes = read_notes(root, features);
-        return SavedModel<>{readers[kind](root, features), std::move(notes)};
+        AnyModel model = readers[kind](root, features);
+        if (const auto usual = root.find("usual")) {
+          const Schema* schema =
+              std::visit([](const auto& any) { return any.encoder().schema(); }, model);
+          usual->expect(usual->size() == 0 || usual->size() == root.at("components").size(),
+                        "a row a component");
+          notes.usual = read_factor(*usual, schema ? schema->all_text() + 1 : features).transpose();
+        }
+        return SavedModel<>{std::move(model), std::move(notes)};
       });
 }
 

@@ -14,6 +14,7 @@
 #include "sca/io/detail/report/charts.hpp"
 #include "sca/io/detail/report/item_map.hpp"
 #include "sca/io/detail/report/style.hpp"
+#include "sca/io/explain.hpp"
 #include "sca/io/report.hpp"
 #include "sca/support/shared.hpp"
 
@@ -31,7 +32,7 @@ class ReportPage {
         pairs_(pairs),
         options_(options),
         threshold_(model.shape().threshold),
-        explainer_(model.explainer(items, notes.features)),
+        explainer_(io::explainer(model, notes, items)),
         sentences_(sentences(explainer_, items, pairs)),
         cases_(cases_of(model, items, pairs)),
         rated_(2 * std::ranges::count_if(
@@ -99,9 +100,12 @@ class ReportPage {
                                 std::string_view text) {
     return card(std::format(
         R"(<h3>{} <span class="tag {}">{}</span></h3><dl><div><dt>The model's {}</dt><dd>{:.3f}</dd></div>)"
-        "<div><dt>Plain distance's</dt><dd>{:.3f}</dd></div></dl><small>{}</small>",
+        "<div><dt>Plain distance's</dt><dd>{:.3f}</dd></div></dl><small>{}{}</small>",
         title, held_out ? "unseen" : "seen", held_out ? "Held out" : "May have been trained on",
-        to_string(gain.measure), gain.model, gain.plain, text));
+        to_string(gain.measure), gain.model, gain.plain,
+        gain.model > gain.plain ? ""
+                                : "<b>By this measure it is no better than plain distance.</b> ",
+        text));
   }
 
   std::string scores() const {
