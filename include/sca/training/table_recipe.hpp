@@ -61,7 +61,8 @@ inline Choice choose_rules(const Problem& problem) {
   if (!rivals[0].score.cases.empty()) {
     const Rival* best = &rivals[problem.model.components.value_or(1) > 1];
     for (const Rival& rival : rivals) {
-      if (&rival > best && clearly_better(rival.score, best->score, 0)) best = &rival;
+      const double errors = rival.trial.rung == Rung::rules_and_values ? 1 : 0;
+      if (&rival > best && clearly_better(rival.score, best->score, errors)) best = &rival;
     }
     choice.trial = best->trial;
     choice.first_fold = best->first_fold;
