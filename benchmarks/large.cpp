@@ -32,12 +32,12 @@ void classify(const fs::path& folder) {
   const Eigen::VectorXi classes = array_at(folder / "labels.npy").cast<int>();
   const sca::Labels labels(classes);
   sca::RuntimeModel model(sca::SCAModel<>(), 1);
-  show("fit", seconds([&] { model.fit(items, labels, {.threads = 1}); }));
+  show("fit", processor_seconds([&] { model.fit(items, labels, {.threads = 1}); }));
   sca::io::save_model(folder / "model.json", model.any());
   std::optional<sca::RuntimeClassifier> classifier;
-  show("classifier", seconds([&] { classifier = model.classifier(items, labels); }));
+  show("classifier", processor_seconds([&] { classifier = model.classifier(items, labels); }));
   std::vector<sca::Prediction> predictions;
-  show("predict", seconds([&] { predictions = classifier->predict(queries); }));
+  show("predict", processor_seconds([&] { predictions = classifier->predict(queries); }));
   double wrong = 0;
   for (Index i = 0; i < truth.rows(); ++i) wrong += std::stod(predictions[i].label) != truth(i);
   show("error", 100 * wrong / static_cast<double>(truth.rows()));
@@ -59,7 +59,7 @@ void search(const fs::path& folder) {
   const auto queries = array_at(folder / "queries.npy");
   sca::SearchHits hits(queries.rows());
   const auto one_by_one = [&](const auto& index) {
-    const double time = seconds([&] {
+    const double time = processor_seconds([&] {
       for (Index query = 0; query < queries.rows(); ++query) {
         hits[query] = index.search(queries.row(query))[0];
       }
@@ -70,7 +70,7 @@ void search(const fs::path& folder) {
   const sca::SearchHits truth = hits;
 
   sca::ItemIndex index(model, sca::hnsw);
-  show("build", seconds([&] { index.add(items); }));
+  show("build", processor_seconds([&] { index.add(items); }));
   show("graphs", static_cast<double>(index.graphs()));
   show("query", one_by_one(index));
   std::ofstream best(folder / "best.txt");
@@ -86,7 +86,7 @@ void search(const fs::path& folder) {
   std::vector<Index> some = index.numbers();
   some.resize(std::min(items.rows(), sampled_items));
   const double share = static_cast<double>(some.size()) / static_cast<double>(items.rows());
-  show("neighbors", seconds([&] { index.neighbors(some); }) / share);
+  show("neighbors", processor_seconds([&] { index.neighbors(some); }) / share);
 
   for (Index k = 0; k < model.shape().components(); ++k) {
     std::ofstream file(folder / ("vectors" + std::to_string(k)), std::ios::binary);

@@ -27,9 +27,9 @@ RECALL = 0.99
 
 
 def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
-    start = time.perf_counter()
+    start = time.process_time()
     value = work(*arguments)
-    return time.perf_counter() - start, value
+    return time.process_time() - start, value
 
 
 def show(name: str, figures: dict[str, float]) -> None:

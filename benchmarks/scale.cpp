@@ -1,4 +1,5 @@
 // How time and memory grow. Each job runs in its own process, so that its peak memory is its own.
+// Times are processor times, so set OMP_NUM_THREADS to 1.
 
 #include <sys/resource.h>
 
@@ -70,7 +71,7 @@ void full_batch(World& world, Index count) {
   const sca::Pairs pairs = world.draw(count);
   const double before = peak_megabytes();
   sca::SCAModel<Metric> model({.components = components, .rank = 16});
-  const double time = seconds([&] { model.fit(world.items, pairs); });
+  const double time = processor_seconds([&] { model.fit(world.items, pairs); });
   std::cout << peak_megabytes() - before << " MB more, ";
   show_accuracy(world, model, time);
 }
@@ -79,10 +80,10 @@ void full_batch(World& world, Index count) {
 void by_default(World& world, Index count) {
   const sca::Pairs pairs = world.draw(count);
   sca::SCAModel<Metric> model;
-  show_accuracy(world, model, seconds([&] { model.fit(world.items, pairs); }));
+  show_accuracy(world, model, processor_seconds([&] { model.fit(world.items, pairs); }));
   sca::SCAModel<Metric> once(model.chosen());
   const double time =
-      seconds([&] { once.fit(world.items, pairs, {.holdout = sca::Holdout::none}); });
+      processor_seconds([&] { once.fit(world.items, pairs, {.holdout = sca::Holdout::none}); });
   std::cout << "once, with " << *model.chosen().components << " components of rank "
             << *model.chosen().rank << ": ";
   show_accuracy(world, once, time);
@@ -101,7 +102,7 @@ void links(World& world, Index count) {
     }
   }
   sca::SCAModel<Metric> model;
-  std::cout << seconds([&] { model.fit(world.items, sca::Links(edges)); }) << " s, "
+  std::cout << processor_seconds([&] { model.fit(world.items, sca::Links(edges)); }) << " s, "
             << model.components().size() << " components\n";
 }
 
@@ -110,13 +111,13 @@ void stream(World& world, Index count) {
   constexpr Index first = 200000;
   sca::SCAModel<Metric> model({.components = components, .rank = 16});
   const sca::Pairs sample = world.draw(first);
-  double time = seconds([&] { model.fit(world.items, sample); });
+  double time = processor_seconds([&] { model.fit(world.items, sample); });
   std::cout << "after the first " << first << " pairs, ";
   show_accuracy(world, model, time);
   sca::StreamTrainer trainer(model, world.items);
   for (Index seen = first; seen < count; seen += batch_size) {
     const sca::Pairs batch = world.draw(batch_size);
-    time += seconds([&] { trainer.step(batch); });
+    time += processor_seconds([&] { trainer.step(batch); });
   }
   show_accuracy(world, trainer.model(), time);
 }
@@ -125,8 +126,8 @@ void labels(World& world, Index count) {
   std::vector<Index> classes(world.items.rows());
   for (Index& label : classes) label = world.random.below(100);
   const sca::Labels known(classes);
-  std::cout << seconds([&] { known.tags().sample(count); }) << " s to sample, "
-            << seconds([&] { known.mine(world.items); }) << " s to mine\n";
+  std::cout << processor_seconds([&] { known.tags().sample(count); }) << " s to sample, "
+            << processor_seconds([&] { known.mine(world.items); }) << " s to mine\n";
 }
 
 }  // namespace
