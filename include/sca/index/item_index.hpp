@@ -81,12 +81,12 @@ class ItemIndex {
     const auto left_out = [&](Index query, Index number) {
       return !held_[number] || (exclude && exclude(query, number));
     };
-    const Index count =
-        shortlist_.breadth() * std::max(std::min(options.top, size_), tested_top) / tested_top;
-    if (graphs() == 0 || options.component || count * graphs() > 2 * affordable_candidates()) {
+    const double factor = std::max(static_cast<double>(options.top) / tested_top, 1.0);
+    if (graphs() == 0 || options.component ||
+        factor * double(shortlist_.breadth()) > double(2 * affordable_candidates())) {
       return items_.search(queries, nullptr, options, left_out);
     }
-    SearchHits hits = search_in(shortlist_, count, queries, options, left_out);
+    SearchHits hits = search_in(shortlist_, factor, queries, options, left_out);
     // A query whose candidates were nearly all excluded is searched for exactly.
     std::vector<Index> short_of;
     for (Index query = 0; query < queries.rows(); ++query) {
@@ -126,7 +126,7 @@ class ItemIndex {
     if (!state || !make_graph_) return build();
     built_for_ = state->built_for;
     removals_ = state->removals;
-    if (state->shortlist.layout == detail::GraphLayout::none) return;
+    if (!state->shortlist.layout) return;
     std::vector<Index> members = state->shortlist.members;
     std::ranges::sort(members);
     detail::require(members == held && size_ > 0, "the graphs are not those of the items");
@@ -138,9 +138,9 @@ class ItemIndex {
  private:
   /// The index's test of itself. It asks for more than is promised, as the probes are a sample.
   static constexpr Index most_probes = 500;
-  static constexpr Index probes_for_layout = 32;
+  static constexpr Index probes_for_layout = 64;
   static constexpr Index tested_top = 10;
-  static constexpr Index least_breadth = 13;
+  static constexpr double widening = 1.2;
   static constexpr double tested_recall = 0.995;
 
   /// A candidate from a graph costs about as much as scoring this many items in a row.
@@ -162,7 +162,7 @@ class ItemIndex {
     return {layout, model().embeddings(), encoded({example}), make_graph_, model().threads()};
   }
 
-  SearchHits search_in(const detail::Shortlist& shortlist, Index count, const ItemView& queries,
+  SearchHits search_in(const detail::Shortlist& shortlist, double factor, const ItemView& queries,
                        const SearchOptions& options, const Exclude& exclude) const {
     // Queries go in batches, so that their candidates take little memory.
     constexpr Index batch = 4096;
@@ -172,7 +172,7 @@ class ItemIndex {
       std::vector<Index> rows(std::min(batch, queries.rows() - begin));
       std::iota(rows.begin(), rows.end(), begin);
       const ItemView some = queries.select(rows);
-      const auto candidates = shortlist.candidates(model().encoder()(some), count);
+      const auto candidates = shortlist.candidates(model().encoder()(some), factor);
       SearchHits found = items_.search(some, &candidates, options, [&](Index query, Index number) {
         return exclude(begin + query, number);
       });
@@ -204,17 +204,16 @@ class ItemIndex {
     }
     const detail::GraphLayout layout = detail::choose_layout(
         model().embeddings(), encoded(order), known, affordable_candidates(), model().threads());
-    if (layout == detail::GraphLayout::none) return;
+    if (!layout) return;
 
     detail::Shortlist shortlist = start(layout, order[0]);
     order.erase(order.begin(), order.begin() + probe_count);
     shortlist.add(encoded(order), order);
-    for (Index count = least_breadth; count * shortlist.graphs() <= affordable_candidates();
-         count += count / 3) {
-      const SearchHits found =
-          search_in(shortlist, count, queries, {.top = tested_top}, not_in_graph);
+    while (shortlist.breadth() <= affordable_candidates()) {
+      const SearchHits found = search_in(shortlist, 1, queries, {.top = tested_top}, not_in_graph);
+      // Even when it passes it is widened once more, for the items that may yet come.
+      shortlist.widen(widening);
       if (recall(found, truth) < tested_recall) continue;
-      shortlist.set_breadth(count + count / 4);  // For the items that may yet come.
       shortlist.add(encoded(probes), probes);
       shortlist_ = std::move(shortlist);
       return;

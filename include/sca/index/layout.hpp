@@ -13,10 +13,21 @@
 // Which vectors a model's graphs are built on.
 namespace sca::detail {
 
-enum class GraphLayout {
-  none,   ///< No graph would be quicker than looking at every item.
-  joint,  ///< One graph, on the sum of the components' distances. It suits components that overlap.
-  apart,  ///< A graph for each component, for respects that have little to do with each other.
+/// How many candidates each graph gives, or 0 if there is no such graph. Items that are very near
+/// in one respect are found in its own graph, and those fairly near in several in the joint one.
+struct GraphLayout {
+  Index joint = 0;  ///< From the graph on the sum of the components' distances.
+  Index each = 0;   ///< From the graph of each component.
+
+  explicit operator bool() const { return joint > 0 || each > 0; }
+  Index candidates(Index components) const { return joint + components * each; }
+
+  GraphLayout times(double factor) const {
+    const auto scaled = [&](Index count) {
+      return static_cast<Index>(std::ceil(factor * double(count)));
+    };
+    return {scaled(joint), scaled(each)};
+  }
 };
 
 /// The embedding whose distance is the sum of those of `parts`, with few coordinates.
@@ -35,12 +46,12 @@ inline Embedding joined(std::span<const Embedding> parts) {
   return {FullMetric<double>::from_matrix(square).factor(), Eigen::VectorXd::Zero(features)};
 }
 
-/// One embedding for each graph.
+/// One embedding for each graph, with the joint one first.
 inline std::vector<Embedding> embeddings_for(GraphLayout layout,
                                              std::span<const Embedding> components) {
   std::vector<Embedding> result;
-  if (layout == GraphLayout::joint) result.push_back(joined(components));
-  for (std::size_t k = 0; layout == GraphLayout::apart && k < components.size(); ++k) {
+  if (layout.joint > 0) result.push_back(joined(components));
+  for (std::size_t k = 0; layout.each > 0 && k < components.size(); ++k) {
     result.push_back(joined(components.subspan(k, 1)));
   }
   return result;
@@ -65,51 +76,74 @@ struct Probe {
   Rows best;
 };
 
-/// How many candidates perfect graphs on these embeddings would have to give in all, for nearly
-/// every best match to be among them. The `items` are encoded.
-inline Index candidates_needed(const std::vector<Embedding>& embeddings, const ItemView& items,
-                               std::span<const Probe> probes, int threads) {
-  constexpr double nearly_all = 0.99;
-  const auto most = static_cast<Index>(probes[0].best.size());
-  Rows ranks(probes.size() * most, items.rows());
+/// For each of the probes' best matches, how many of the encoded `items` are nearer to the probe,
+/// in the best of the embeddings.
+inline Rows best_ranks(const std::vector<Embedding>& embeddings, const ItemView& items,
+                       std::span<const Probe> probes, int threads) {
+  // Wider vectors come from sparse items, which exact search reads far more quickly.
+  constexpr Index widest = 4096;
+  const Index each = std::ssize(probes[0].best);
+  Rows ranks(probes.size() * each, items.rows());
+  const auto unfit = [](const Embedding& one) { return one.size() == 0 || one.size() > widest; };
+  if (std::ranges::any_of(embeddings, unfit)) return ranks;
   for (const Embedding& embedding : embeddings) {
     const RowMatrix<float> vectors =
         narrow_vectors(embedding, items, embedding(items.select({0}), 1), threads);
     parallel_for(std::ssize(probes), threads, [&](Index at) SCA_FLATTEN {
-      const Eigen::RowVectorXf query = vectors.row(probes[at].row);
-      Eigen::VectorXf distances(vectors.rows());
+      const auto distance = [&](Index row) {
+        return (vectors.row(row) - vectors.row(probes[at].row)).squaredNorm();
+      };
+      std::vector<float> limits;
+      for (const Index row : probes[at].best) limits.push_back(distance(row));
+      const float farthest = std::ranges::max(limits);
+      Rows nearer(each);
       for (Index row = 0; row < vectors.rows(); ++row) {
-        distances[row] = (vectors.row(row) - query).squaredNorm();
+        const float found = distance(row);
+        for (Index i = 0; found < farthest && i < each; ++i) nearer[i] += found < limits[i];
       }
-      for (Index i = 0; i < most; ++i) {
-        Index& rank = ranks[at * most + i];
-        rank = std::min(rank, (distances.array() < distances[probes[at].best[i]]).count());
-      }
+      for (Index i = 0; i < each; ++i)
+        ranks[at * each + i] = std::min(ranks[at * each + i], nearer[i]);
     });
   }
-  std::ranges::sort(ranks);
-  const auto last = static_cast<std::size_t>(nearly_all * static_cast<double>(ranks.size() - 1));
-  return std::ssize(embeddings) * std::max(ranks[last], most);
+  return ranks;
 }
 
-/// The layout that needs the fewest candidates, if they are no more than `affordable`.
+/// The cheapest layout in which perfect graphs would find nearly all of the probes' best matches,
+/// or none if that takes more than the `affordable` candidates.
 inline GraphLayout choose_layout(std::span<const Embedding> components, const ItemView& items,
                                  std::span<const Probe> probes, Index affordable, int threads) {
-  // Wider vectors come from sparse items, which exact search reads far more quickly.
-  constexpr Index widest = 4096;
-  const auto at_least = std::ssize(components) * std::ssize(probes[0].best);
-  GraphLayout best = GraphLayout::none;
-  for (const GraphLayout layout : {GraphLayout::joint, GraphLayout::apart}) {
-    if (layout == GraphLayout::apart && (components.size() == 1 || at_least > affordable)) break;
-    const std::vector<Embedding> embeddings = embeddings_for(layout, components);
-    const auto unfit = [](const Embedding& one) { return one.size() == 0 || one.size() > widest; };
-    if (std::ranges::any_of(embeddings, unfit)) continue;
-    const Index needed = candidates_needed(embeddings, items, probes, threads);
-    if (needed > affordable) continue;
-    best = layout;
-    affordable = needed - 1;
+  constexpr Index least = 12;        // A graph gives no fewer, as it would often lose its way.
+  constexpr Index for_a_graph = 30;  // What entering one costs, in candidates.
+  constexpr Index one_lost_in = 100;
+  const Index count = std::ssize(components);
+  const auto ranks_in = [&](GraphLayout layout) {
+    return best_ranks(embeddings_for(layout, components), items, probes, threads);
+  };
+  const Rows jointly = ranks_in({.joint = 1});
+  const std::size_t lost = jointly.size() / one_lost_in;
+  // The joint graph must find the matches that are `left` by the others.
+  const auto completed = [&](Index each, Rows left) -> GraphLayout {
+    std::ranges::sort(left, std::greater());
+    return {left.size() > lost ? std::max(left[lost] + 1, least) : 0, each};
+  };
+  const auto cost = [&](GraphLayout layout) {
+    return layout.candidates(count) +
+           for_a_graph * ((layout.joint > 0) + count * (layout.each > 0));
+  };
+
+  GraphLayout best = completed(0, jointly);
+  if (count > 1 && cost({.each = least}) < cost(best)) {
+    const Rows apart = ranks_in({.each = 1});
+    for (Index each = least; cost({.each = each}) < cost(best); each += each / 4) {
+      Rows left;
+      for (std::size_t at = 0; at < apart.size(); ++at) {
+        if (apart[at] >= each) left.push_back(jointly[at]);
+      }
+      const GraphLayout next = completed(each, std::move(left));
+      if (cost(next) < cost(best)) best = next;
+    }
   }
-  return best;
+  return best.candidates(count) <= affordable ? best : GraphLayout();
 }
 
 }  // namespace sca::detail

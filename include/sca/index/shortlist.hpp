@@ -15,9 +15,8 @@ class Shortlist {
  public:
   /// All that it is, apart from the items and the model.
   struct State {
-    GraphLayout layout = GraphLayout::none;
-    Index breadth = 0;  ///< The candidates that each graph gives, for ten hits.
-    Rows members{};     ///< The number of the item at each position in the graphs.
+    GraphLayout layout{};  ///< For ten hits.
+    Rows members{};        ///< The number of the item at each position in the graphs.
     std::vector<std::vector<std::int32_t>> links{};
   };
 
@@ -34,8 +33,11 @@ class Shortlist {
   }
 
   Index graphs() const { return std::ssize(graphs_); }
-  Index breadth() const { return state_.breadth; }
-  void set_breadth(Index breadth) { state_.breadth = breadth; }
+  const GraphLayout& layout() const { return state_.layout; }
+  void widen(double factor) { state_.layout = state_.layout.times(factor); }
+
+  /// The candidates that all the graphs give together.
+  Index breadth() const { return layout().candidates(graphs() - (layout().joint > 0)); }
 
   void add(const ItemView& items, const Rows& numbers) {
     for_each_graph([&](Index g, int threads) { graphs_[g]->add(vectors(g, items, threads)); });
@@ -48,10 +50,12 @@ class Shortlist {
     state_.members[positions_[number]] = removed;
   }
 
-  /// The numbers of each query's candidates, in order. Each graph gives `count`.
-  std::vector<Rows> candidates(const ItemView& queries, Index count) const {
+  /// The numbers of each query's candidates, in order. There are `factor` times as many as usual.
+  std::vector<Rows> candidates(const ItemView& queries, double factor) const {
+    const GraphLayout counts = layout().times(factor);
     std::vector<Rows> result(queries.rows());
     for (Index g = 0; g < graphs(); ++g) {
+      const Index count = g == 0 && counts.joint > 0 ? counts.joint : counts.each;
       const RowMatrix<float> all = vectors(g, queries, threads_);
       parallel_for(queries.rows(), threads_, [&](Index query) {
         graphs_[g]->nearest(cells_of(all).subspan(query * all.cols(), all.cols()), count,
@@ -82,7 +86,6 @@ class Shortlist {
       graphs_[g]->restore(vectors(g, items, threads), state.links[g]);
     });
     admit(state.members);
-    state_.breadth = state.breadth;
   }
 
  private:

@@ -126,7 +126,7 @@ std::vector<Value> take_array(std::string_view& bytes) {
 
 /// The numbers at the head of the file.
 struct IndexHead {
-  Index width, fingerprint, approximate, layout, breadth, built_for, removals, graphs, ids;
+  Index width, fingerprint, approximate, joint, each, built_for, removals, graphs, ids;
 };
 
 inline NamedIndex parse_index(std::string_view bytes, const IndexHead& head,
@@ -156,9 +156,7 @@ inline NamedIndex parse_index(std::string_view bytes, const IndexHead& head,
   });
 
   ItemIndex::State state{
-      head.built_for,
-      head.removals,
-      {static_cast<sca::detail::GraphLayout>(head.layout), head.breadth, take_array<Index>(bytes)}};
+      head.built_for, head.removals, {{head.joint, head.each}, take_array<Index>(bytes)}};
   for (Index g = 0; g < head.graphs; ++g)
     state.shortlist.links.push_back(take_array<std::int32_t>(bytes));
   NamedIndex saved{ItemIndex(model, make_graph)};
@@ -200,9 +198,8 @@ inline void save_index(const std::filesystem::path& path, const ItemIndex& index
   const auto& shortlist = state.shortlist;
   std::string bytes(index_first_line);
   put_array(std::vector<IndexHead>{{items.cols(), fingerprint(index.model()), index.approximate(),
-                                    std::to_underlying(shortlist.layout), shortlist.breadth,
-                                    state.built_for, state.removals, std::ssize(shortlist.links),
-                                    std::ssize(ids)}},
+                                    shortlist.layout.joint, shortlist.layout.each, state.built_for,
+                                    state.removals, std::ssize(shortlist.links), std::ssize(ids)}},
             bytes);
   put_array(lengths, bytes);
   put_array(columns, bytes);
@@ -234,8 +231,8 @@ inline NamedIndex load_index(const std::filesystem::path& path, const RuntimeMod
   try {
     const auto head = detail::take_array<detail::IndexHead>(bytes);
     const auto is_sound = [](Index value) { return value >= 0 && value < Index{1} << 31U; };
-    require(head.size() == 1 && is_sound(head[0].breadth) && is_sound(head[0].built_for) &&
-                is_sound(head[0].removals),
+    require(head.size() == 1 && is_sound(head[0].joint) && is_sound(head[0].each) &&
+                is_sound(head[0].built_for) && is_sound(head[0].removals),
             "its head is damaged");
     return detail::parse_index(bytes, head[0], model, head[0].approximate ? graphs : nullptr);
   } catch (const Error& error) {

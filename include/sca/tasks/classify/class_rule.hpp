@@ -11,6 +11,7 @@
 #include "sca/support/random.hpp"
 #include "sca/tasks/classify/blend.hpp"
 #include "sca/tasks/classify/local_regression.hpp"
+#include "sca/tasks/classify/repeated_values.hpp"
 #include "sca/tasks/classify/softmax_regression.hpp"
 #include "sca/training/mining.hpp"
 #include "sca/training/voting.hpp"
@@ -46,8 +47,9 @@ class ClassRule {
       local_.emplace(items);
       usual.push_back(usual_local);
       if (items.rows() >= items_for_linear * count_ && count_ > 1 &&
-          count_ * std::max(items.cells(), items.cols() * lane_count) <= linear_budget) {
-        linear_.emplace(items, classes_, held, threads);
+          padded(count_) * std::max(items.cells(), items.cols() * lane_count) <= linear_budget) {
+        repeated_ = RepeatedValues(items);
+        linear_.emplace(repeated_(items), classes_, held, threads);
         usual.push_back(usual_linear);
       }
     }
@@ -68,7 +70,7 @@ class ClassRule {
   SCA_ONCE Eigen::MatrixXd probabilities(const ItemView& queries, const Scan& scan) const {
     const Items<float> items(encoder_(queries), coordinates_);
     const auto local = local_ ? std::optional<LocalRegression>(items) : std::nullopt;
-    const Eigen::MatrixXf logits = linear_ ? linear_->logits(items) : Eigen::MatrixXf();
+    const Eigen::MatrixXf logits = linear_ ? linear_->logits(repeated_(items)) : Eigen::MatrixXf();
     Eigen::MatrixXd result(queries.rows(), count_);
     const auto judge = [&](Index query, std::span<const float> log_odds) {
       Opinions opinions = opinions_of(log_odds, {}, local, query);
@@ -155,6 +157,7 @@ class ClassRule {
   Coordinates coordinates_;
   std::vector<int> matches_;
   std::optional<LocalRegression> local_;
+  RepeatedValues repeated_;
   std::optional<SoftmaxRegression> linear_;
   Eigen::VectorXd weights_;
 };
