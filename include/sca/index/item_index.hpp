@@ -138,7 +138,7 @@ class ItemIndex {
  private:
   /// The index's test of itself. It asks for more than is promised, as the probes are a sample.
   static constexpr Index most_probes = 500;
-  static constexpr Index probes_for_layout = 64;
+  static constexpr Index probes_for_layout = 128;
   static constexpr Index tested_top = 10;
   static constexpr double widening = 1.2;
   static constexpr double tested_recall = 0.995;

@@ -114,7 +114,8 @@ inline GraphLayout choose_layout(std::span<const Embedding> components, const It
                                  std::span<const Probe> probes, Index affordable, int threads) {
   constexpr Index least = 12;        // A graph gives no fewer, as it would often lose its way.
   constexpr Index for_a_graph = 30;  // What entering one costs, in candidates.
-  constexpr Index one_lost_in = 100;
+  // Far fewer may be lost here than in the end, as more candidates would hardly bring them back.
+  constexpr Index one_lost_in = 1000;
   const Index count = std::ssize(components);
   const auto ranks_in = [&](GraphLayout layout) {
     return best_ranks(embeddings_for(layout, components), items, probes, threads);
