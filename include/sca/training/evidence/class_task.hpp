@@ -18,6 +18,7 @@ class ClassTask final : public Task {
   ClassTask(const ItemView& all_items, ClassEvidence evidence, const FitOptions& options)
       : classes_(std::move(evidence.classes)),
         count_(std::ranges::max(classes_) + 1),
+        neighbors_(evidence.neighbors.value_or(list_neighbors)),
         weights_(classes_.size()),
         folds_(classes_.size()),
         seed_(options.seed),
@@ -39,7 +40,6 @@ class ClassTask final : public Task {
 
     from_labels = true;
     items = std::ssize(rows_);
-    neighbors_ = evidence.neighbors.value_or(items < few_items ? long_lists : short_lists);
     classes = count_;
     most_anchors = anchors_to_choose_by(items, all_items.cols());
     rarest = 2 * items;  // An item's lists say about as much as two labelled pairs.
@@ -125,10 +125,8 @@ class ClassTask final : public Task {
   }
 
  private:
-  /// A list has these nearest neighbours, and a few rivals that stand for all the others. Where
-  /// items are many, short lists teach as much in half the time.
-  static constexpr Neighbors long_lists{10, 16};
-  static constexpr Neighbors short_lists{5, 8};
+  /// A list has these nearest neighbours, and a few rivals that stand for all the others.
+  static constexpr Neighbors list_neighbors{10, 16};
   static constexpr int random_rivals = 4;
 
   /// So many classes of so few items are identities, and new ones will come.
@@ -218,7 +216,7 @@ class ClassTask final : public Task {
 
   /// So many lists are enough to choose a model by, and the chosen one then trains on them all.
   static Index anchors_to_choose_by(Index count, Index features) {
-    constexpr Index fewest = 2000;
+    constexpr Index fewest = 3000;
     constexpr Index for_each_feature = 40;
     constexpr Index least_part = 12;
     return std::max({fewest, for_each_feature * features, count / least_part});
