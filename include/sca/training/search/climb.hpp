@@ -224,14 +224,15 @@ class Climb {
     return asked > 0 ? std::max(asked, std::min(few * asked, usual)) : affordable(usual);
   }
 
-  /// The standard errors by which `trial` must be better. Components on all the features can fit
-  /// anything, and gain a little by chance or as an average. One metric is then the truer account.
+  /// The standard errors by which `trial` must be better. Components with gates or on all the
+  /// features can fit anything, and gain a little by chance or as an average. One metric, or a
+  /// sparse mixture, is then the truer account.
   double margin(const Trial& trial, const Trial& other) const {
-    const bool crowd = trial.parameters.components() > 1 && other.parameters.components() == 1 &&
-                       !trial.restraints.keep_zeros && !trial.parameters.diagonal &&
-                       !asked_.components && other.rung == Rung::metric;
     constexpr double memorising = 0.25;
-    return !crowd ? 1 : overfit(trial) > memorising ? 5 : 3;
+    const bool readable =
+        other.rung == Rung::sparse_mixture || (other.rung == Rung::metric && !asked_.components);
+    if (trial.rung < Rung::dense_mixture || !readable) return 1;
+    return overfit(trial) > memorising ? 5 : 3;
   }
 
   /// A model that is not allowed may still lead the way.

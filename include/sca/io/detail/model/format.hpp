@@ -35,14 +35,16 @@ std::string write_component(const Component<MetricType>& component) {
     if (metric.scales().size() > 0)
       scales = write_by_feature(metric.scales().template cast<double>());
   }
-  return json_object({{"bias", json_value(component.bias())},
-                      {"reliability", json_value(component.reliability())},
-                      {"gate", gate ? json_object({{"offset", json_value(gate->offset)},
-                                                   {"weights", write_by_feature(gate->weights)}})
-                                    : "null"},
-                      {"view_weights", json_value(component.view_weights())},
-                      {"scales", scales},
-                      {"factor", write_factor(metric.factor().template cast<double>())}});
+  return json_object(
+      {{"bias", json_value(component.bias())},
+       {"reliability", json_value(component.reliability())},
+       {"gate", gate ? json_object({{"offset", json_value(gate->offset)},
+                                    {"weights", write_by_feature(gate->weights)}})
+                     : "null"},
+       {"view_weights",
+        component.view_weights().empty() ? "" : json_value(component.view_weights())},
+       {"scales", scales},
+       {"factor", write_factor(metric.factor().template cast<double>())}});
 }
 
 template <class MetricType>
@@ -83,6 +85,7 @@ std::string write_model(const SCAModel<MetricType>& model, const ModelNotes& not
   for (const auto& component : model.components()) rows += component.metric().factor().rows() + 1;
   check_model_size(rows, model.features());
   const std::size_t kind = kind_of<SCAModel<MetricType>>();
+  const std::optional<double>& floor = model.calibration().floor;
   Members members{{"format", json_text(model_format)},
                   {"version", json_value(model_format_version)},
                   {"metric", json_text(metric_names[kind / 2])},
@@ -91,10 +94,10 @@ std::string write_model(const SCAModel<MetricType>& model, const ModelNotes& not
                   {"chosen", write_options(model.chosen())},
                   {"calibration", json_object({{"slope", json_value(model.calibration().slope)},
                                                {"offset", json_value(model.calibration().offset)},
-                                               {"floor", json_value(model.calibration().floor)}})}};
+                                               {"floor", floor ? json_value(*floor) : ""}})}};
   members.emplace_back("threshold", json_value(model.threshold()));
   write_notes(notes, model.features(), members);
-  members.emplace_back("usual", write_factor(notes.usual.transpose()));
+  if (notes.usual.size() > 0) members.emplace_back("usual", write_factor(notes.usual.transpose()));
   members.emplace_back("encoder", write_encoder(model.encoder()));
   std::vector<std::string> components(model.components().size());
   std::ranges::transform(model.components(), components.begin(), write_component<MetricType>);

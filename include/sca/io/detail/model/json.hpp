@@ -193,10 +193,13 @@ inline std::string json_list(const std::vector<std::string>& entries, char open 
 
 using Members = std::vector<std::pair<std::string_view, std::string>>;
 
+/// A member whose text is empty is left out.
 inline std::string json_object(const Members& members) {
   std::vector<std::string> entries;
   entries.reserve(members.size());
-  for (const auto& [key, value] : members) entries.push_back(json_text(key) + ": " + value);
+  for (const auto& [key, value] : members) {
+    if (!value.empty()) entries.push_back(json_text(key) + ": " + value);
+  }
   return json_list(entries, '{', '}');
 }
 

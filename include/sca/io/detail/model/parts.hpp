@@ -99,7 +99,7 @@ inline void write_notes(const ModelNotes& notes, Index features, Members& member
           notes.features.size(), " names for ", features, " features");
   std::vector<std::string> names(notes.features.size());
   std::ranges::transform(notes.features, names.begin(), json_text);
-  members.emplace_back("sentences", json_text(notes.sentences));
+  if (!notes.sentences.empty()) members.emplace_back("sentences", json_text(notes.sentences));
   members.emplace_back("held_out", notes.held_out ? write_held_out(*notes.held_out) : "null");
   members.emplace_back("gain", notes.gain ? write_gain(*notes.gain) : "null");
   members.emplace_back("id_column", notes.id_column.empty() ? "null" : json_text(notes.id_column));
