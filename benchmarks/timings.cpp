@@ -1,15 +1,13 @@
-// Our side of benchmarks/speed. It reads a job's files from a folder, and prints the seconds that
-// the job takes and a figure that shows what was computed.
+// Our side of the evaluations in benchmarks/speed, which the Python package does not offer. It
+// reads a job's files from a folder, and prints the seconds that the job takes and a figure that
+// shows what was computed.
 
 #include <filesystem>
-#include <fstream>
 #include <iostream>
 #include <map>
 
 #include "per_pair.hpp"
 #include "sca/io/items.hpp"
-#include "sca/io/labels.hpp"
-#include "sca/io/model_file.hpp"
 #include "sca/io/pairs.hpp"
 #include "sca/sca.hpp"
 #include "stopwatch.hpp"
@@ -73,67 +71,13 @@ Result evaluate_per_pair(const Job& job) {
   return {time, loss + gradient.norm()};
 }
 
-Result fit_labels(const Job& job, const sca::ModelOptions& options, sca::FitOptions fit,
-                  std::optional<sca::Neighbors> neighbors) {
-  const auto names = sca::io::read_labels(job.folder / "labels.npy", job.table);
-  sca::SCAModel<Full> model(options);
-  fit.threads = job.threads;
-  const double time = seconds([&] { model.fit(job.items(), sca::Labels(names, neighbors), fit); });
-  const auto truth = job.matrix("test_labels.npy");
-  const auto predictions =
-      sca::Classifier(model, job.items(), sca::Labels(names)).predict(job.matrix("test_items.npy"));
-  double wrong = 0;
-  for (Index i = 0; i < truth.rows(); ++i) wrong += std::stod(predictions[i].label) != truth(i);
-  return {time, 100 * wrong / static_cast<double>(truth.rows())};
-}
-
-Result fit_labels_fixed(const Job& job) {
-  return fit_labels(job, {.components = 8, .scaling = sca::Scaling::common},
-                    {.holdout = sca::Holdout::none, .max_iterations = 12}, sca::Neighbors{5, 10});
-}
-
-Result fit_labels_default(const Job& job) { return fit_labels(job, {}, {}, {}); }
-
-Result fit_pairs(const Job& job) {
-  const sca::Pairs pairs = job.pairs("pairs.csv");
-  const sca::Pairs test = job.pairs("test.csv");
-  sca::SCAModel<Full> model({.components = 5});
-  const double time = seconds([&] { model.fit(job.items(), pairs, {.threads = job.threads}); });
-  return {time, 100 * (1 - sca::Evaluation(model.log_odds(job.items(), test), test).accuracy())};
-}
-
-/// Also writes the model and the hits. The time covers building the index too.
-Result search(const Job& job) {
-  const sca::SyntheticData data =
-      sca::make_synthetic({.features = job.table.cols(), .components = 4});
-  sca::SCAModel<Full> model({.components = 4, .rank = 16});
-  model.fit(data.items, data.training);
-  sca::io::save_model(job.folder / "model.json", model);
-  const sca::RowMatrix<float> items = job.items().cast<float>();
-  const sca::RowMatrix<float> queries = job.matrix("queries.npy").cast<float>();
-  std::vector<std::vector<sca::Hit>> hits;
-  const double time =
-      seconds([&] { hits = sca::SearchIndex(model, items, job.threads).search(queries); });
-
-  std::ofstream file(job.folder / "hits.txt");
-  for (const auto& found : hits) {
-    for (const sca::Hit& hit : found) file << hit.item << ' ';
-    file << '\n';
-  }
-  return {time, 0};
-}
-
 }  // namespace
 
 int main(int argc, char** argv) try {
   const std::map<std::string, Result (*)(const Job&)> jobs{
       {"full", evaluate<Full>},
       {"diagonal", evaluate<sca::DiagonalMetric<float>>},
-      {"per_pair", evaluate_per_pair},
-      {"labels_fixed", fit_labels_fixed},
-      {"labels_default", fit_labels_default},
-      {"pairs", fit_pairs},
-      {"search", search}};
+      {"per_pair", evaluate_per_pair}};
   sca::detail::require(argc == 4 && jobs.contains(argv[1]), "usage: timings JOB FOLDER THREADS");
   const Result result = jobs.at(argv[1])({argv[2], std::stoi(argv[3])});
   std::cout << result.seconds << ' ' << result.figure << '\n';

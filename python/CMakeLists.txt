@@ -1,7 +1,7 @@
 # The package's compiled modules. pip builds them through scikit-build-core: see pyproject.toml.
 
-if(NOT TARGET sca::io)
-  message(FATAL_ERROR "The Python package needs sca::io. Install the libraries named above.")
+if(NOT TARGET sca::io OR NOT TARGET sca::hnsw)
+  message(FATAL_ERROR "The Python package needs the libraries that are named above. Install them.")
 endif()
 
 find_package(Python 3.11 REQUIRED

@@ -1,11 +1,14 @@
 """From labels or pairs to a model. The figure is the test error in %."""
 
 from collections.abc import Callable
+from typing import Any
 
 import lightgbm
 import metric_learn
 import numpy as np
 from sklearn.neighbors import NeighborhoodComponentsAnalysis
+
+import sca
 
 from ..reproduce import class_baselines, data, pair_baselines, splits
 from ..reproduce.tasks import Array
@@ -17,9 +20,14 @@ def digits(setting: Setting) -> None:
     """Each peer runs once, at the settings that validation chose for it in docs/results.md."""
     task = splits.digits(data.mnist(setting.data), 25, SEED)
     items, labels = task.training.items, task.training.labels
-    for name, values in (("", task.training), ("test_", task.test)):
-        np.save(setting.folder / f"{name}items.npy", values.items)
-        np.save(setting.folder / f"{name}labels.npy", values.labels)
+
+    def ours(**options: Any) -> Run:
+        def run() -> tuple[float, float]:
+            seconds, model = timed(lambda: sca.SCA(threads=1, **options).fit(items, labels))
+            classifier = sca.SCAClassifier.from_model(model, items, labels)
+            return seconds, 100 * (1 - classifier.score(task.test.items, task.test.labels))
+
+        return run
 
     def peer(learn: Callable[[], Array]) -> Run:
         def run() -> tuple[float, float]:
@@ -36,8 +44,10 @@ def digits(setting: Setting) -> None:
     setting.compare(
         "Fit: MNIST, PCA 25",
         {
-            "sca, fixed settings": setting.ours("labels_fixed"),
-            "sca, every default": setting.ours("labels_default"),
+            "sca, fixed settings": ours(
+                components=8, scaling="common", holdout="none", max_iterations=12
+            ),
+            "sca, every default": ours(),
             "LMNN, mlpack": peer(lambda: class_baselines.lmnn_factor(task.training, SEED)),
             "NCA, scikit-learn": peer(lambda: nca.fit(items, labels).components_),
             "ITML, metric-learn": peer(lambda: itml.fit(items, labels, bounds).components_),
@@ -48,9 +58,13 @@ def digits(setting: Setting) -> None:
 
 def synthetic(setting: Setting) -> None:
     problem = data.synthetic(setting.generator, SEED)
-    np.save(setting.folder / "items.npy", problem.items)
-    setting.write_pairs("pairs.csv", problem.training)
-    setting.write_pairs("test.csv", problem.test)
+    labelled = np.column_stack([problem.training.edges, problem.training.similar])
+
+    def ours() -> tuple[float, float]:
+        seconds, model = timed(lambda: sca.SCA(5, threads=1).fit(problem.items, pairs=labelled))
+        found = model.log_odds(problem.items, problem.test.edges) > 0
+        return seconds, 100 * float(np.mean(found != problem.test.similar))
+
     training, validation, test = (
         (pair_baselines.features(problem.items, pairs.edges), pairs.similar)
         for pairs in (problem.training, problem.validation, problem.test)
@@ -83,7 +97,7 @@ def synthetic(setting: Setting) -> None:
     setting.compare(
         "Fit: synthetic pairs, K = 5",
         {
-            "sca": setting.ours("pairs"),
+            "sca": ours,
             f"LightGBM, {best} trees by validation": boosted(best, 63),
             "LightGBM, its default 100 trees": boosted(100, 31),
         },

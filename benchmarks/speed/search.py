@@ -1,10 +1,9 @@
 """Exact top 10. The figure is the % of the true hits that are found, over the first 50 queries."""
 
-import json
-
 import faiss
 import numpy as np
-from scipy.spatial.distance import cdist
+
+import sca
 
 from ..reproduce.tasks import Array
 from .evaluations import SEED
@@ -17,25 +16,23 @@ CHECKED = 50
 def compare(setting: Setting) -> None:
     random = np.random.default_rng(SEED)
     items, queries = (random.normal(size=(n, 64)).astype(np.float32) for n in (100_000, 1000))
-    np.save(setting.folder / "items.npy", items)
-    np.save(setting.folder / "queries.npy", queries)
-    search = setting.ours("search")
-    search()
-    components = json.loads((setting.folder / "model.json").read_text())["components"]
-    factors = [np.array(component["factor"], np.float32) for component in components]
+    # Pairs are similar if they are near in any of four groups of eight features.
+    edges = random.integers(1000, size=(100_000, 2))
+    gaps = np.square(items[edges[:, 0], :32] - items[edges[:, 1], :32]).reshape(-1, 4, 8).sum(2)
+    model = sca.SCA(4, rank=16, gates=False, scaling="standardize", threads=1)
+    model.fit(items[:1000], pairs=np.column_stack([edges, gaps.min(1) < 6]))
+    factors = [model.transform(np.eye(64), k).T.astype(np.float32) for k in range(4)]
 
-    none = np.ones((CHECKED, len(items)))
-    for component, factor in zip(components, factors, strict=True):
-        distances = cdist(queries[:CHECKED] @ factor.T, items @ factor.T, "sqeuclidean")
-        odds = np.exp(component["bias"])
-        none *= 1 - component["reliability"] * (1 + odds) / (np.exp(distances) + odds)
-    truth = np.argsort(none)[:, :TOP]
+    every_pair = np.indices((CHECKED, len(items))).reshape(2, -1).T
+    scores = model.log_odds(queries, every_pair, other=items).reshape(CHECKED, -1)
+    truth = np.argsort(-scores)[:, :TOP]
 
     def recall(hits: Array) -> float:
         return 100 * float(np.mean([np.isin(t, h) for t, h in zip(truth, hits, strict=False)]))
 
     def ours() -> tuple[float, float]:
-        return search()[0], recall(np.loadtxt(setting.folder / "hits.txt"))
+        seconds, hits = timed(lambda: model.search(items, queries, TOP))
+        return seconds, recall(hits["item"])
 
     def by_component() -> Array:
         hits = []
