@@ -1,10 +1,12 @@
 // Items are views of the caller's arrays, which they keep alive.
 
 #include <algorithm>
+#include <bit>
 #include <span>
 
 #include "module.hpp"
 #include "sca/data/item_view.hpp"
+#include "sca/support/random.hpp"
 
 namespace sca::python {
 namespace {
@@ -41,6 +43,20 @@ ItemView stacked(const ItemView& first, const ItemView& second) {
           }};
 }
 
+/// It tells whether the caller has since changed the items, by some evenly spaced rows.
+std::uint64_t fingerprint(const ItemView& items) {
+  constexpr Index enough_rows = 256;
+  std::uint64_t sum = 0;
+  ItemView::Row cells;
+  // A table is our own copy.
+  for (Index row = 0; !items.table() && row < items.rows(); row += 1 + items.rows() / enough_rows) {
+    items.read(row, cells);
+    for (const auto& [column, value] : cells)
+      sum = detail::scramble(sum + column) ^ std::bit_cast<std::uint64_t>(value);
+  }
+  return sum;
+}
+
 template <class Scalar>
 void bind_arrays_of(nb::module_& module) {
   module.def("dense_items", dense_items<Scalar>, nb::arg("values").noconvert(),
@@ -55,7 +71,8 @@ void bind_arrays_of(nb::module_& module) {
 void bind_items(nb::module_& module) {
   nb::class_<ItemView>(module, "ItemView")
       .def_prop_ro("rows", &ItemView::rows)
-      .def_prop_ro("columns", &ItemView::cols);
+      .def_prop_ro("columns", &ItemView::cols)
+      .def("fingerprint", fingerprint);
   bind_arrays_of<double>(module);
   bind_arrays_of<float>(module);
   module.def("stacked", stacked, nb::keep_alive<0, 1>(), nb::keep_alive<0, 2>());

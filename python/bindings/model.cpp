@@ -7,7 +7,6 @@
 #include <nanobind/stl/vector.h>
 
 #include <filesystem>
-#include <numeric>
 #include <string>
 #include <utility>
 
@@ -28,8 +27,10 @@ Model load_model(const std::filesystem::path& path) {
   return without_gil([&] { return from_saved(io::load_model(path)); });
 }
 
-void save_model(const Model& model, const std::filesystem::path& path) {
-  without_gil([&] { io::save_model(path, model.runtime.any(), model.notes); });
+void save_model(const Model& model, const std::filesystem::path& path, std::string sentences) {
+  io::ModelNotes notes = model.notes;
+  notes.sentences = std::move(sentences);
+  without_gil([&] { io::save_model(path, model.runtime.any(), notes); });
 }
 
 std::string model_state(const Model& model) {
@@ -54,12 +55,6 @@ std::vector<Text> names_of(const Model& model) {
   return names;
 }
 
-Array<double> matrix_of(const Model& model, Index component) {
-  std::vector<Index> all(model.runtime.shape().features);
-  std::iota(all.begin(), all.end(), 0);
-  return to_array(without_gil([&] { return model.runtime.matrix(component, all); }));
-}
-
 }  // namespace
 
 void bind_model(nb::module_& module) {
@@ -71,7 +66,7 @@ void bind_model(nb::module_& module) {
       .def("__getstate__", model_state)
       .def("__setstate__", restore_model)
       .def("with_threads", with_threads)
-      .def("matrix", matrix_of)
+      .def_prop_ro("sentences", [](const Model& self) { return Text{self.notes.sentences}; })
       .def_prop_ro("threads", [](const Model& self) { return self.runtime.threads(); })
       .def_prop_ro("tabular",
                    [](const Model& self) { return self.runtime.encoder().schema() != nullptr; })
@@ -83,6 +78,7 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("threshold", [](const Model& self) { return self.runtime.shape().threshold; });
   bind_fitting(model);
   bind_scoring(model);
+  bind_explaining(model);
   bind_matching(model);
   bind_search(module, model);
 }

@@ -14,6 +14,7 @@ struct Model {
 
 void bind_fitting(nb::class_<Model>& model);
 void bind_scoring(nb::class_<Model>& model);
+void bind_explaining(nb::class_<Model>& model);
 void bind_matching(nb::class_<Model>& model);
 void bind_search(nb::module_& module, nb::class_<Model>& model);
 

@@ -17,11 +17,11 @@ namespace sca::python {
 namespace {
 
 Array<double> log_odds_of(const Model& model, const ItemView& items, const RowsIn& pairs) {
-  return to_array(without_gil([&] { return model.runtime.log_odds(items, Edges(pairs)); }));
+  return to_array(without_gil([&] { return model.runtime.log_odds(items, edges_of(pairs)); }));
 }
 
 Array<double> signatures_of(const Model& model, const ItemView& items, const RowsIn& pairs) {
-  return to_array(without_gil([&] { return model.runtime.signatures(items, Edges(pairs)); }));
+  return to_array(without_gil([&] { return model.runtime.signatures(items, edges_of(pairs)); }));
 }
 
 Array<double> vectors_of(const Model& model, const ItemView& items, Index component) {
@@ -33,6 +33,14 @@ std::vector<Index> widths_of(const Model& model) {
   std::vector<Index> widths;
   for (const auto& embedding : model.runtime.embeddings()) widths.push_back(embedding.size());
   return widths;
+}
+
+/// A component's factor, and its scales.
+std::pair<Array<double>, Array<double>> metric_of(const Model& model, Index component) {
+  auto all = model.runtime.embeddings();
+  detail::require(component >= 0 && component < std::ssize(all), "there is no component ",
+                  component, ": the model has ", all.size());
+  return {to_array(std::move(all[component].factor)), to_array(std::move(all[component].scales))};
 }
 
 std::vector<std::pair<std::string, double>> figures_of(const Model& model, const ItemView& items,
@@ -56,6 +64,7 @@ void bind_scoring(nb::class_<Model>& model) {
       .def("signatures", signatures_of)
       .def("evaluate", figures_of)
       .def("transform", vectors_of)
+      .def("metric", metric_of)
       .def_prop_ro("widths", widths_of);
 }
 

@@ -2,9 +2,11 @@
 
 #include "sources.hpp"
 
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "module.hpp"
@@ -39,11 +41,11 @@ Source comparisons(const RowsIn& rows, const Numbers& weights) {
   return {Comparisons(std::move(result))};
 }
 
-/// A negative class is no label.
-Source labels(const VectorIn<std::int64_t>& classes) {
-  std::vector<std::optional<std::int64_t>> known(classes.size());
+/// Each class is a position among the `names`, or negative for no label.
+Source labels(const VectorIn<std::int64_t>& classes, const std::vector<std::string>& names) {
+  std::vector<std::string_view> known(classes.size());
   for (std::size_t i = 0; i < known.size(); ++i) {
-    if (classes(i) >= 0) known[i] = classes(i);
+    if (classes(i) >= 0) known[i] = names.at(classes(i));
   }
   return {Labels(known)};
 }
@@ -57,7 +59,7 @@ void bind_sources(nb::module_& module) {
       .def_static("labels", labels)
       .def_static("tags",
                   [](const std::vector<std::vector<int>>& all) { return Source{Tags(all)}; })
-      .def_static("links", [](const RowsIn& rows) { return Source{Links(Edges(rows).all())}; })
+      .def_static("links", [](const RowsIn& rows) { return Source{Links(edges_of(rows))}; })
       .def_static("triplets", comparisons<Triplets, 0, 1, 2>)
       .def_static("odd_one_out", comparisons<OddOneOut, 0, 1, 2>)
       .def_static("quadruplets", comparisons<Quadruplets, 0, 1, 2, 3>);

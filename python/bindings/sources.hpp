@@ -1,6 +1,7 @@
 #pragma once
 
 #include <variant>
+#include <vector>
 
 #include "arrays.hpp"
 #include "sca/tasks/labels.hpp"
@@ -13,22 +14,14 @@ struct Source {
   std::variant<Pairs, GradedPairs, Labels, Tags, Links, Comparisons> kind;
 };
 
-/// An array of two columns, as a PairList.
-class Edges {
- public:
-  explicit Edges(const RowsIn& rows) : rows_(rows) {}
-
-  Index size() const { return rows_.shape(0); }
-  Edge operator[](Index at) const { return detail::checked_edge(rows_(at, 0), rows_(at, 1), at); }
-
-  std::vector<Edge> all() const {
-    std::vector<Edge> edges(size());
-    for (Index at = 0; at < size(); ++at) edges[at] = (*this)[at];
-    return edges;
+/// From the first two columns.
+inline std::vector<Edge> edges_of(const RowsIn& rows) {
+  const auto cells = rows.view();
+  std::vector<Edge> edges(cells.shape(0));
+  for (Index at = 0; at < std::ssize(edges); ++at) {
+    edges[at] = detail::checked_edge(cells(at, 0), cells(at, 1), at);
   }
-
- private:
-  const RowsIn& rows_;
-};
+  return edges;
+}
 
 }  // namespace sca::python

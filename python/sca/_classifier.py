@@ -30,13 +30,13 @@ class SCAClassifier(ClassifierMixin, Options):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from one label a row. A row whose label is None or NaN is unlabelled."""
         model = copy.copy(self.model_) if self.warm_start and hasattr(self, "model_") else SCA()
-        model.set_params(**self.get_params()).fit(X, y)
-        return self._become(model, X, y)
+        X = copy.deepcopy(X)
+        return self._become(model.set_params(**self.get_params()).fit(X, y), X, y)
 
     @classmethod
     def from_model(cls, model: SCA, X: Any, y: Any) -> Self:
         """Classify by these labelled items, under a model that is already fitted or loaded."""
-        return cls(**model.get_params())._become(copy.copy(model), X, y)
+        return cls(**model.get_params())._become(copy.copy(model), copy.deepcopy(X), y)
 
     def predict_proba(self, X: Any) -> Array:
         """Return each row's probability of being in each of `classes_`."""
@@ -49,7 +49,7 @@ class SCAClassifier(ClassifierMixin, Options):  # type: ignore[misc]
 
     def _become(self, model: SCA, X: Any, y: Any) -> Self:
         classes, codes = classes_of(y)
-        self._voter = _Voter(model, copy.deepcopy(X), codes)
+        self._voter = _Voter(model, X, codes)
         self._columns = np.argsort([int(name) for name in self._voter.core.classes])
         self.model_, self.classes_ = model, classes
         self.n_features_in_ = model.n_features_in_
@@ -65,7 +65,7 @@ class SCAClassifier(ClassifierMixin, Options):  # type: ignore[misc]
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         bundle: dict[str, str] = super()._repr_mimebundle_(**options)
-        return self.model_._with_sentences(bundle) if hasattr(self, "model_") else bundle
+        return self.model_._sentences.shown_above(bundle) if hasattr(self, "model_") else bundle
 
 
 class _Voter:
@@ -73,7 +73,8 @@ class _Voter:
 
     def __init__(self, model: SCA, X: Any, codes: Array) -> None:
         self.model, self.X, self.codes = copy.copy(model), X, codes
-        self.core = model._fitted().classifier(model._read(X).view, _core.Source.labels(codes))
+        labels = _core.Source.labels(codes, list(map(str, range(codes.max() + 1))))
+        self.core = model._fitted().classifier(model._read(X).view, labels)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Voter, (self.model, self.X, self.codes)

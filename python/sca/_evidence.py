@@ -57,7 +57,7 @@ def source_of(items: Items, y: Any, evidence: Evidence) -> Source:
 
     match kind:
         case "y":
-            return Source.labels(classes_of(value)[1])
+            return labels_of(*classes_of(value))
         case "pairs":
             return labelled_pairs(items, value)
         case "ratings":
@@ -92,6 +92,11 @@ def classes_of(y: Any) -> tuple[Array, Array]:
     codes = np.full(len(y), -1, np.int64)
     codes[known] = numbers
     return classes, codes
+
+
+def labels_of(classes: Array, codes: Array) -> Source:
+    """The library names classes by text, which must not be empty."""
+    return Source.labels(codes, [str(name) or '""' for name in classes])
 
 
 def labelled_pairs(items: Items | Sides, given: Any) -> Source:

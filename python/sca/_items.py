@@ -53,6 +53,10 @@ class Items:
         """The same as a function, unless rows go by their positions."""
         return None if self.ids is None else self.ids.__getitem__
 
+    def titles(self) -> list[str]:
+        """Name every row for a reader."""
+        return list(map(str, self.ids_of(np.arange(self.view.rows)).tolist()))
+
     def pairs(self, given: Any) -> Array:
         """Return the positions that rows of (first, second) name. Further columns are ignored."""
         if self.ids is None and _are_positions(given):
@@ -129,7 +133,7 @@ class Joined(Items):
     """Two sets of items as one, in which the rows of the second follow those of the first."""
 
     def __init__(self, first: Items, second: Items) -> None:
-        self.sides = Sides(first, second)
+        self.parts, self.sides = (first, second), Sides(first, second)
         self.starts = np.array([0, first.view.rows])
         self.names, self.library = first.names, first.library
         self.has_id_column = first.has_id_column and second.has_id_column
@@ -138,6 +142,9 @@ class Joined(Items):
             super().__init__(first.fields.view())
         else:
             super().__init__(_core.stacked(first.view, second.view))
+
+    def titles(self) -> list[str]:
+        return [title for part in self.parts for title in part.titles()]
 
     def pairs(self, given: Any) -> Array:
         return self._read_pairs(given)

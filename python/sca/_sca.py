@@ -9,11 +9,12 @@ from scipy.special import expit
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from . import _core
+from . import _core, _explaining
 from ._base import PARAMETERS, Options, options_of
 from ._core import Error
 from ._evidence import Evidence, labelled_pairs, source_of
-from ._frames import Array
+from ._explaining import Sentences
+from ._frames import Array, table
 from ._hits import hits_table
 from ._items import Featureless, Items, Joined, Sides, read_items
 from ._progress import listening
@@ -70,6 +71,9 @@ class SCA(TransformerMixin, Options):  # type: ignore[misc]
         Their names, if it was fitted on a frame. Later frames may have others, in any order.
     """
 
+    # With scikit-learn's metadata routing, this lets set_fit_request name the evidence.
+    __metadata_request__fit = __metadata_request__score = dict.fromkeys(Evidence.__annotations__)
+
     def fit(
         self,
         X: Any,
@@ -121,7 +125,9 @@ class SCA(TransformerMixin, Options):  # type: ignore[misc]
             model, report = _core.Model.fit(
                 items.view, source, held, start, options_of(self), names, id_column, listener
             )
-        self._become(model).report_ = FitReport(**report)
+        described = not isinstance(X, Featureless)
+        later = Sentences.later(model, items.view, source, self.seed) if described else Sentences()
+        self._become(model, later).report_ = FitReport(**report)
         return self
 
     def similarity(self, X: Any, pairs: Any, other: Any = None) -> Array:
@@ -136,6 +142,53 @@ class SCA(TransformerMixin, Options):  # type: ignore[misc]
     def is_similar(self, X: Any, pairs: Any, other: Any = None) -> Array:
         """Return whether each pair's probability is above `threshold_`."""
         return self.similarity(X, pairs, other) > self.threshold_
+
+    def explain(self, X: Any, pairs: Any, other: Any = None) -> Any:
+        """Return each pair's `probability`, its leading `component`, and that one's `share` in it.
+
+        The column `reasons` names the fields that speak most for the pair. Reasons set a pair
+        beside the usual pair of X, so X should be a fair sample, and not just the rows in question.
+        """
+        items = self._read_both(X, other)
+        return _explaining.explanations(self._fitted(), items, items.pairs(pairs))
+
+    def reasons(self, X: Any, pairs: Any, other: Any = None) -> Any:
+        """Return a row for each pair, `component` and `field`, with `share` and `evidence`.
+
+        Evidence above 0 speaks for the pair: it is how much nearer than usual the field is.
+        """
+        items = self._read_both(X, other)
+        return _explaining.reasons(self._fitted(), items, items.pairs(pairs))
+
+    def side_by_side(self, X: Any, first: Any, second: Any, other: Any = None) -> Any:
+        """Return one pair's cells, a `field` a row, with a `verdict` and `evidence` for each."""
+        items = self._read_both(X, other)
+        ids = table({"first": np.array([first]), "second": np.array([second])}, items.library)
+        rows = items.pairs(ids if items.library else [(first, second)])
+        return _explaining.side_by_side(self._fitted(), items, rows)
+
+    def sentences(self) -> list[str]:
+        """Return what each component means, in the names and units of the training items."""
+        self._fitted()
+        return str(self._sentences).splitlines()
+
+    def report(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        path: str | os.PathLike[str] | None = None,
+        held_out: bool = False,
+        other: Any = None,
+        **evidence: Unpack[Evidence],
+    ) -> str:
+        """Return an HTML page of what the model has learned, and write it to `path` if given.
+
+        It is shown on the evidence, which is as in `fit`. Set `held_out` if `fit` did not have it.
+        """
+        items = self._read_both(X, other)
+        source = source_of(items, y, evidence)
+        return self._fitted().report(items.view, source, self.seed, items.titles(), held_out, path)
 
     def signatures(self, X: Any, pairs: Any, other: Any = None) -> Array:
         """Return how strongly each component, a column, finds each pair similar."""
@@ -209,7 +262,8 @@ class SCA(TransformerMixin, Options):  # type: ignore[misc]
 
     def matrix(self, component: int = 0) -> Array:
         """Return a component's Mahalanobis matrix M, on the features as the model encodes them."""
-        return self._fitted().matrix(component)
+        factor, scales = self._fitted().metric(component)
+        return np.asarray(factor.T @ factor + np.diag(scales**2))
 
     def evaluate(
         self, X: Any, y: Any = None, *, other: Any = None, **evidence: Unpack[Evidence]
@@ -227,10 +281,10 @@ class SCA(TransformerMixin, Options):  # type: ignore[misc]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file that `sca.load`, the program and C++ read."""
-        self._fitted().save(path)
+        self._fitted().save(path, str(self._sentences))
 
-    def _become(self, model: _core.Model) -> Self:
-        self._model = model
+    def _become(self, model: _core.Model, sentences: Sentences) -> Self:
+        self._model, self._sentences = model, sentences
         self._names, self._tabular = model.names, model.tabular
         self.n_components_ = model.components
         self.chosen_ = model.chosen
@@ -278,10 +332,7 @@ class SCA(TransformerMixin, Options):  # type: ignore[misc]
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         bundle: dict[str, str] = super()._repr_mimebundle_(**options)
-        return self._with_sentences(bundle) if hasattr(self, "_model") else bundle
-
-    def _with_sentences(self, bundle: dict[str, str]) -> dict[str, str]:
-        return bundle
+        return self._sentences.shown_above(bundle) if hasattr(self, "_model") else bundle
 
 
 def _matches(found: Array, sides: Sides) -> Any:
@@ -294,4 +345,5 @@ def load(path: str | os.PathLike[str]) -> SCA:
     """Read a file from `SCA.save`, `sca fit` or C++. Its options are those that its fit chose."""
     os.stat(path)  # A missing file gets Python's usual error.
     model = _core.Model.load(path)
-    return SCA(**model.chosen, id_column=model.id_column or None)._become(model)
+    id_column = None if model.id_column in ("", _core.ids_from_features) else model.id_column
+    return SCA(**model.chosen, id_column=id_column)._become(model, Sentences(model.sentences))

@@ -22,7 +22,7 @@ def test_the_page_runs(people, tmp_path, monkeypatch):
 
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
     printed = []
-    names = {"print": lambda *values: printed.append(values)}
+    names = {"print": lambda *values, **_: printed.append(values)}
     for block in blocks:
         assert len(block.splitlines()) <= 10
         exec(block, names)
@@ -30,6 +30,7 @@ def test_the_page_runs(people, tmp_path, monkeypatch):
     assert (
         np.mean(names["people"]["person"][::2].to_numpy() == names["people"]["person"][1::2]) > 0.95
     )
-    plain, learned = (values[1] for values in printed if len(values) == 2)
+    assert names["duplicates"]["reasons"].str.contains("name").mean() > 0.5
+    plain, learned = (values[1] for values in printed if hasattr(values[0], "fit"))
     assert learned > plain + 0.1
     assert len(names["asked"]) == 50 and len(names["recommended"]) == 15
