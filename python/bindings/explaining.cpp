@@ -16,8 +16,8 @@
 #include <vector>
 
 #include "model.hpp"
-#include "sca/explain/sentences.hpp"
 #include "sca/explain/side_by_side.hpp"
+#include "sca/io/explain.hpp"
 #include "sca/io/report.hpp"
 #include "sources.hpp"
 #include "text.hpp"
@@ -27,7 +27,7 @@ namespace sca::python {
 namespace {
 
 Explainer explainer_of(const Model& model, const ItemView& items) {
-  return model.runtime.explainer(items, model.notes.features);
+  return io::explainer(model.runtime, model.notes, items);
 }
 
 Pairs pairs_of(const Source& source, const ItemView& items, std::uint64_t seed) {
@@ -116,13 +116,11 @@ std::vector<Line> lines_of(const Model& model, const ItemView& items, const Rows
   });
 }
 
-/// Too few items have none.
-Text sentences_of(const Model& model, const ItemView& items, const Source& source,
-                  std::uint64_t seed) {
-  if (items.rows() < Explainer::fewest_items) return {};
-  return {without_gil([&] {
-    return to_string(sentences(explainer_of(model, items), items, pairs_of(source, items, seed)));
-  })};
+/// The same model, with sentences and the usual pair of its training items in its notes.
+Model described(Model model, const ItemView& items, const Source& source, std::uint64_t seed) {
+  without_gil(
+      [&] { io::describe(model.notes, model.runtime, items, pairs_of(source, items, seed)); });
+  return model;
 }
 
 Text page_of(const Model& model, const ItemView& items, const Source& source, std::uint64_t seed,
@@ -144,7 +142,7 @@ void bind_explaining(nb::class_<Model>& model) {
   model.def("leaders", leaders_of)
       .def("reasons", reasons_of)
       .def("side_by_side", lines_of)
-      .def("describe", sentences_of)
+      .def("described", described)
       .def("report", page_of, nb::arg("items"), nb::arg("source"), nb::arg("seed"), nb::arg("ids"),
            nb::arg("held_out"), nb::arg("path").none());
 }

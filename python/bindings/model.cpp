@@ -27,10 +27,8 @@ Model load_model(const std::filesystem::path& path) {
   return without_gil([&] { return from_saved(io::load_model(path)); });
 }
 
-void save_model(const Model& model, const std::filesystem::path& path, std::string sentences) {
-  io::ModelNotes notes = model.notes;
-  notes.sentences = std::move(sentences);
-  without_gil([&] { io::save_model(path, model.runtime.any(), notes); });
+void save_model(const Model& model, const std::filesystem::path& path) {
+  without_gil([&] { io::save_model(path, model.runtime.any(), model.notes); });
 }
 
 std::string model_state(const Model& model) {

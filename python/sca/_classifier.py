@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from . import _core
 from ._base import PARAMETERS, Options
 from ._evidence import classes_of
+from ._explaining import with_sentences
 from ._frames import Array
 from ._sca import SCA
 
@@ -65,14 +66,16 @@ class SCAClassifier(ClassifierMixin, Options):  # type: ignore[misc]
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         bundle: dict[str, str] = super()._repr_mimebundle_(**options)
-        return self.model_._sentences.shown_above(bundle) if hasattr(self, "model_") else bundle
+        return (
+            with_sentences(bundle, self.model_.sentences()) if hasattr(self, "model_") else bundle
+        )
 
 
 class _Voter:
     """The library's classifier. It has no file, so a pickle holds what it was made from."""
 
     def __init__(self, model: SCA, X: Any, codes: Array) -> None:
-        self.model, self.X, self.codes = copy.copy(model), X, codes
+        self.model, self.X, self.codes = model._snapshot(), X, codes
         labels = _core.Source.labels(codes, list(map(str, range(codes.max() + 1))))
         self.core = model._fitted().classifier(model._read(X).view, labels)
 

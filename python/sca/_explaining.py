@@ -38,46 +38,28 @@ def side_by_side(model: _core.Model, items: Items, rows: Array) -> Any:
     return table(columns | {"evidence": lines[:, 4].astype(float)}, items.library)
 
 
-class Sentences:
-    """What a model's components mean. Writing that can take as long as a small fit, so it waits.
+class Training:
+    """What a model was fitted on. Describing it can take longer than a small fit, so that waits."""
 
-    Until then this refers to the training items. If they have changed, there are no sentences.
-    """
+    def __init__(self, items: _core.ItemView, source: _core.Source, seed: int) -> None:
+        self.items, self.source, self.seed = items, source, seed
+        self.fingerprint = items.fingerprint()
 
-    def __init__(self, text: str = "") -> None:
-        self._text = text
-        self._pending: tuple[_core.Model, _core.ItemView, _core.Source, int, int] | None = None
+    def describe(self, model: _core.Model) -> _core.Model:
+        """Give the model its sentences and its usual pair, unless the items have changed."""
+        try:
+            unchanged = self.items.fingerprint() == self.fingerprint
+            return model.described(self.items, self.source, self.seed) if unchanged else model
+        except _core.Error:  # The items now have a NaN, say.
+            return model
 
-    @classmethod
-    def later(
-        cls, model: _core.Model, items: _core.ItemView, source: _core.Source, seed: int
-    ) -> "Sentences":
-        """Note what they will be written from."""
-        sentences = cls()
-        sentences._pending = model, items, source, seed, items.fingerprint()
-        return sentences
 
-    def __str__(self) -> str:
-        if pending := self._pending:
-            model, items, source, seed, fingerprint = pending
-            try:
-                if items.fingerprint() == fingerprint:
-                    self._text = model.describe(items, source, seed)
-            except _core.Error:  # Such as for a NaN that the items have since been given.
-                pass
-            self._pending = None
-        return self._text
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Sentences, (str(self),)
-
-    def shown_above(self, bundle: dict[str, str]) -> dict[str, str]:
-        """Add them to what a notebook shows of an estimator."""
-        lines = str(self).splitlines()
-        shown = {"text/plain": "\n".join([bundle["text/plain"], *lines])}
-        if "text/html" in bundle:
-            listed = "".join(f"<li>{html.escape(line)}</li>" for line in lines)
-            # The classes keep a notebook from reading the dollar signs of users' text as formulas.
-            classes = "tex2jax_ignore mathjax_ignore"
-            shown["text/html"] = f'<ul class="{classes}">{listed}</ul>{bundle["text/html"]}'
-        return shown
+def with_sentences(bundle: dict[str, str], sentences: list[str]) -> dict[str, str]:
+    """Add them to what a notebook shows of an estimator."""
+    shown = {"text/plain": "\n".join([bundle["text/plain"], *sentences])}
+    if "text/html" in bundle:
+        listed = "".join(f"<li>{html.escape(line)}</li>" for line in sentences)
+        # The classes keep a notebook from reading the dollar signs of users' text as formulas.
+        classes = "tex2jax_ignore mathjax_ignore"
+        shown["text/html"] = f'<ul class="{classes}">{listed}</ul>{bundle["text/html"]}'
+    return shown

@@ -1,6 +1,5 @@
 """Items that are prepared once, and searched many times."""
 
-import copy
 import os
 from collections.abc import Iterable
 from typing import Any, Self
@@ -18,7 +17,7 @@ class SearchIndex:
 
     def __init__(self, model: SCA, X: Any) -> None:
         items = model._read(X)
-        self._model = copy.copy(model)
+        self._model = model._snapshot()
         self._index = model._fitted().search_index(items.view)
         self._namer = items.namer
 
@@ -39,7 +38,7 @@ class ItemIndex:
     """
 
     def __init__(self, model: SCA, approximate: bool = False) -> None:
-        self._model = copy.copy(model)
+        self._model = model._snapshot()
         self._index = _core.ItemIndex(model._fitted(), bool(approximate))
         self._numbered = True  # The library keeps ids as text.
 

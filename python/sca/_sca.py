@@ -13,7 +13,7 @@ from . import _core, _explaining
 from ._base import PARAMETERS, Options, options_of
 from ._core import Error
 from ._evidence import Evidence, labelled_pairs, source_of
-from ._explaining import Sentences
+from ._explaining import Training, with_sentences
 from ._frames import Array, table
 from ._hits import hits_table
 from ._items import Featureless, Items, Joined, Sides, read_items
@@ -125,9 +125,9 @@ class SCA(TransformerMixin, Options):  # type: ignore[misc]
             model, report = _core.Model.fit(
                 items.view, source, held, start, options_of(self), names, id_column, listener
             )
-        described = not isinstance(X, Featureless)
-        later = Sentences.later(model, items.view, source, self.seed) if described else Sentences()
-        self._become(model, later).report_ = FitReport(**report)
+        self._become(model).report_ = FitReport(**report)
+        if not isinstance(X, Featureless):
+            self._training = Training(items.view, source, self.seed)
         return self
 
     def similarity(self, X: Any, pairs: Any, other: Any = None) -> Array:
@@ -146,11 +146,11 @@ class SCA(TransformerMixin, Options):  # type: ignore[misc]
     def explain(self, X: Any, pairs: Any, other: Any = None) -> Any:
         """Return each pair's `probability`, its leading `component`, and that one's `share` in it.
 
-        The column `reasons` names the fields that speak most for the pair. Reasons set a pair
-        beside the usual pair of X, so X should be a fair sample, and not just the rows in question.
+        The column `reasons` names the fields that speak most for the pair, beside the usual pair of
+        the training items.
         """
         items = self._read_both(X, other)
-        return _explaining.explanations(self._fitted(), items, items.pairs(pairs))
+        return _explaining.explanations(self._described(), items, items.pairs(pairs))
 
     def reasons(self, X: Any, pairs: Any, other: Any = None) -> Any:
         """Return a row for each pair, `component` and `field`, with `share` and `evidence`.
@@ -158,19 +158,18 @@ class SCA(TransformerMixin, Options):  # type: ignore[misc]
         Evidence above 0 speaks for the pair: it is how much nearer than usual the field is.
         """
         items = self._read_both(X, other)
-        return _explaining.reasons(self._fitted(), items, items.pairs(pairs))
+        return _explaining.reasons(self._described(), items, items.pairs(pairs))
 
     def side_by_side(self, X: Any, first: Any, second: Any, other: Any = None) -> Any:
         """Return one pair's cells, a `field` a row, with a `verdict` and `evidence` for each."""
         items = self._read_both(X, other)
         ids = table({"first": np.array([first]), "second": np.array([second])}, items.library)
         rows = items.pairs(ids if items.library else [(first, second)])
-        return _explaining.side_by_side(self._fitted(), items, rows)
+        return _explaining.side_by_side(self._described(), items, rows)
 
     def sentences(self) -> list[str]:
         """Return what each component means, in the names and units of the training items."""
-        self._fitted()
-        return str(self._sentences).splitlines()
+        return self._described().sentences.splitlines()
 
     def report(
         self,
@@ -188,7 +187,8 @@ class SCA(TransformerMixin, Options):  # type: ignore[misc]
         """
         items = self._read_both(X, other)
         source = source_of(items, y, evidence)
-        return self._fitted().report(items.view, source, self.seed, items.titles(), held_out, path)
+        model = self._described()
+        return model.report(items.view, source, self.seed, items.titles(), held_out, path)
 
     def signatures(self, X: Any, pairs: Any, other: Any = None) -> Array:
         """Return how strongly each component, a column, finds each pair similar."""
@@ -281,10 +281,11 @@ class SCA(TransformerMixin, Options):  # type: ignore[misc]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file that `sca.load`, the program and C++ read."""
-        self._fitted().save(path, str(self._sentences))
+        self._described().save(path)
 
-    def _become(self, model: _core.Model, sentences: Sentences) -> Self:
-        self._model, self._sentences = model, sentences
+    def _become(self, model: _core.Model) -> Self:
+        self._model = model
+        self.__dict__.pop("_training", None)
         self._names, self._tabular = model.names, model.tabular
         self.n_components_ = model.components
         self.chosen_ = model.chosen
@@ -301,6 +302,24 @@ class SCA(TransformerMixin, Options):  # type: ignore[misc]
         if self._model.threads != self.threads:
             self._model = self._model.with_threads(self.threads)
         return self._model
+
+    def _described(self) -> _core.Model:
+        if training := getattr(self, "_training", None):
+            self._model = training.describe(self._fitted())
+            self.__dict__.pop("_training", None)
+        return self._fitted()
+
+    def _snapshot(self) -> "SCA":
+        """Return a copy to score with, which later fits leave alone."""
+        snapshot = SCA()
+        snapshot.__dict__.update(self.__dict__)
+        snapshot.__dict__.pop("_training", None)
+        return snapshot
+
+    def __getstate__(self) -> Any:
+        if hasattr(self, "_model"):
+            self._described()  # A pickle must not hold the training items.
+        return super().__getstate__()
 
     def _read(self, X: Any, taker: str = "SCA", tabular: bool = False) -> Items:
         """Read items for the fitted model."""
@@ -332,7 +351,7 @@ class SCA(TransformerMixin, Options):  # type: ignore[misc]
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         bundle: dict[str, str] = super()._repr_mimebundle_(**options)
-        return self._sentences.shown_above(bundle) if hasattr(self, "_model") else bundle
+        return with_sentences(bundle, self.sentences()) if hasattr(self, "_model") else bundle
 
 
 def _matches(found: Array, sides: Sides) -> Any:
@@ -346,4 +365,4 @@ def load(path: str | os.PathLike[str]) -> SCA:
     os.stat(path)  # A missing file gets Python's usual error.
     model = _core.Model.load(path)
     id_column = None if model.id_column in ("", _core.ids_from_features) else model.id_column
-    return SCA(**model.chosen, id_column=id_column)._become(model, Sentences(model.sentences))
+    return SCA(**model.chosen, id_column=id_column)._become(model)

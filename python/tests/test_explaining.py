@@ -22,6 +22,8 @@ def test_reasons_name_the_columns_that_were_planted(planted, model):
     assert reasons.groupby("component").share.first().sum() == pytest.approx(1)
     assert {*reasons.field[:2]} == {"c", "d"}
     assert len(model.explain(X, [])) == 0
+    alone = frame.iloc[chosen[0, :2]].reset_index(drop=True)
+    assert np.allclose(named.reasons(alone, [(0, 1)]).evidence, reasons.evidence)
 
 
 def test_a_pair_is_shown_side_by_side(people, matcher):
@@ -58,4 +60,4 @@ def test_the_report_names_rows_and_classes_as_the_caller_does(tmp_path):
     X, y = X.rename(index="flower {}".format), y.map("<i>species {}".format)
     page = sca.SCA(2).fit(X, y).report(X, y, path=tmp_path / "report.html")
     assert (tmp_path / "report.html").read_text() == page
-    assert "flower " in page and "&lt;i&gt;species" in page and "<i>species" not in page
+    assert "flower " in page and "species 2" in page and "<i>species" not in page

@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import clone, config_context
 from sklearn.datasets import load_wine
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -34,6 +35,9 @@ def test_a_pipeline_beats_plain_neighbours_among_noise():
 
 def test_a_pipeline_passes_pairs_on(planted, model):
     X, pairs = planted
+    with config_context(enable_metadata_routing=True):
+        routed = make_pipeline(clone(model).set_fit_request(pairs=True)).fit(X, pairs=pairs)
+    assert np.array_equal(routed.transform(X), model.transform(X))
     pipeline = make_pipeline("passthrough", sca.SCA(**model.get_params()))
     assert np.array_equal(pipeline.fit(X, sca__pairs=pairs).transform(X), model.transform(X))
 
