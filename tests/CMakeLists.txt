@@ -1,5 +1,5 @@
 option(SCA_BUILD_CHECKS "Also test the headers, the docs' code and the packaging" ON)
-option(SCA_JOIN_TESTS "Make one program of all tests, which is less work from clean" OFF)
+option(SCA_JOIN_TESTS "Compile all tests as one unit, and sca::precompiled as another" OFF)
 
 if(NOT FETCHCONTENT_SOURCE_DIR_CATCH2)
   find_package(Catch2 QUIET)
@@ -61,6 +61,7 @@ endfunction()
 
 if(SCA_JOIN_TESTS)
   sca_add_tests(all ".")
+  set_target_properties(sca_precompiled PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()
 sca_add_tests(scoring "^(support|data|evaluation|similarity)/")
 sca_add_tests(training "^training/")
