@@ -27,6 +27,12 @@ foreach(alias sca::sca sca::io sca::rdf)
   endif()
 endforeach()
 
+# A missing include shows as a header is parsed. When clang takes it for a precompiled header, it
+# instantiates no template, which halves the work.
+set(verifying "$<BOOL:$<FILTER:$<TARGET_PROPERTY:NAME>,INCLUDE,_verify_interface_>>")
+target_compile_options(sca_core INTERFACE
+  "$<BUILD_LOCAL_INTERFACE:$<$<AND:$<CXX_COMPILER_ID:Clang>,${verifying}>:-xc++-header>>")
+
 # The docs' code is outside the default build, so that a change to a page costs nothing there.
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
 sca_extract_code("${pages}" sources)
