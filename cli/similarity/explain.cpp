@@ -55,10 +55,9 @@ void print_reasons(const Explainer& explainer, const io::ItemTable& items,
 
 /// Cut to a column's width, and with no character that a terminal would obey.
 std::string cell(std::string text) {
-  constexpr std::size_t width = 30;
   std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  const std::string cut = std::format("{:.{}}", text, width - 1);
-  return std::format("{:{}}", cut == text ? text : cut + "…", width);
+  const std::string cut = std::format("{:.29}", text);
+  return std::format("{:30}", cut == text ? text : cut + "…");
 }
 
 void show_pair(const Explainer& explainer, const io::ItemTable& items, Edge edge) {

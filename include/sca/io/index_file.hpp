@@ -119,7 +119,7 @@ std::vector<Value> take_array(std::string_view& bytes) {
   bytes.remove_prefix(sizeof count);
   require(count <= bytes.size() / sizeof(Value), "it ends too soon");
   std::vector<Value> values(count);
-  if (count > 0) std::memcpy(values.data(), bytes.data(), count * sizeof(Value));
+  bytes.copy(reinterpret_cast<char*>(values.data()), count * sizeof(Value));
   bytes.remove_prefix(count * sizeof(Value));
   return values;
 }

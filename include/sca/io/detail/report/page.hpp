@@ -202,6 +202,7 @@ class ReportPage {
     if (map.rows.empty()) return "";
     const bool grouped = options_.groups && std::ssize(options_.groups->names()) <= colour_count;
     std::vector<Dot> dots;
+    dots.reserve(map.rows.size());
     for (Index at = 0; at < std::ssize(map.rows); ++at) {
       dots.push_back({map.places(at, 0), map.places(at, 1),
                       grouped ? group(map.rows[at]) : sentence.component,
