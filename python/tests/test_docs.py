@@ -7,6 +7,10 @@ import pandas as pd
 from conftest import ROOT
 
 
+def blocks_of(page):
+    return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
 def test_the_page_runs(people, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     random = np.random.default_rng(0)
@@ -20,10 +24,9 @@ def test_the_page_runs(people, tmp_path, monkeypatch):
     cells = random.integers([30, 20, 5], size=(200, 3))
     pd.DataFrame(cells, columns=["user", "film", "stars"]).to_csv("ratings.csv")
 
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
     printed = []
     names = {"print": lambda *values, **_: printed.append(values)}
-    for block in blocks:
+    for block in blocks_of("docs/python.md"):
         assert len(block.splitlines()) <= 10
         exec(block, names)
 
@@ -34,3 +37,11 @@ def test_the_page_runs(people, tmp_path, monkeypatch):
     plain, learned = (values[1] for values in printed if hasattr(values[0], "fit"))
     assert learned > plain + 0.1
     assert len(names["asked"]) == 50 and len(names["recommended"]) == 15
+
+
+def test_the_readme_runs(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    (block,) = blocks_of("README.md")
+    printed = []
+    exec(block, {"print": printed.append})
+    assert len(printed[0]) > 0
