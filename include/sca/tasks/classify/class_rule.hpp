@@ -34,7 +34,8 @@ class ClassRule {
         coordinates_(even_coordinates(encoder_(references), bool(encoder_))) {
     Rows held = labelled_rows(classes_);
     matches_ = plausible_matches(classes_, held);
-    if (matches_.front() > 1) matches_.insert(matches_.begin(), 1);
+    const bool has_choice = references.rows() >= items_for_choice;
+    if (has_choice && matches_.front() > 1) matches_.insert(matches_.begin(), 1);
     Rows sizes(count_);
     for (const int label : classes_) ++sizes[label];
     std::erase_if(held, [&](Index row) { return sizes[classes_[row]] < 2; });
@@ -42,7 +43,7 @@ class ClassRule {
     held.resize(std::min(std::ssize(held), enough_queries));
 
     std::vector<double> usual(matches_.size(), usual_votes / double(matches_.size()));
-    if (coordinates_.size() > 0) {
+    if (has_choice && coordinates_.size() > 0) {
       const Items<float> items(encoder_(references), coordinates_);
       local_.emplace(items);
       usual.push_back(usual_local);
@@ -82,6 +83,8 @@ class ClassRule {
   }
 
  private:
+  /// Fewer items cannot tell the rules apart, and the steadiest is one vote of a few matches.
+  static constexpr Index items_for_choice = 20;
   /// These settle the few weights of the blend.
   static constexpr Index enough_queries = 1000;
 
