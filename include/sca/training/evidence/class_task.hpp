@@ -216,7 +216,7 @@ class ClassTask final : public Task {
 
   /// So many lists are enough to choose a model by, and the chosen one then trains on them all.
   static Index anchors_to_choose_by(Index count, Index features) {
-    constexpr Index fewest = 3000;
+    constexpr Index fewest = 4000;
     constexpr Index for_each_feature = 40;
     constexpr Index least_part = 12;
     return std::max({fewest, for_each_feature * features, count / least_part});

@@ -141,7 +141,10 @@ class Climb {
       return offer(race(rungs_.gated_start(leader_)));
     }
     const Task& task = problem_.task;
-    const Index for_classes = std::clamp<Index>(task.classes, fewest_gated_components, lane_count);
+    // A second component for each class gains a little, which many items give more cheaply.
+    const Index a_class = task.items > pool_size ? 1 : 2;
+    const Index for_classes =
+        std::clamp<Index>(a_class * task.classes, fewest_gated_components, lane_count);
     const Index count = asked_.components.value_or(
         affordable(task.from_labels ? for_classes : std::max(leading, dense_components)));
     offer(pruned(tuned(count, rungs_.usual_rank(count), true)));
