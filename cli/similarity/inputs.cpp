@@ -283,7 +283,7 @@ TrainingInputs EvidenceFiles::read_training(int threads) const {
   if (items) {
     io::ItemTable table = read_items(threads);
     GivenEvidence evidence = read_evidence(table);
-    std::optional<Pairs> held_out = read_validation(*this, table);
+    std::optional<Pairs> held_out = validation ? read_validation(*this, table) : std::nullopt;
     return {std::move(table), std::move(evidence), std::move(held_out)};
   }
   require(judgements(),

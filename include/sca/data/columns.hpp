@@ -56,6 +56,9 @@ class Records {
 
   virtual bool is_blank(Index row) const = 0;
 
+  /// Starts to fetch a row that will soon be compared.
+  virtual void prefetch(Index row) const = 0;
+
   /// Writes the value of each needed view to out[view]. `seconds` are of the same encoder.
   virtual void compare(Index first, const Records& seconds, Index second, float* out) const = 0;
 };
@@ -78,6 +81,8 @@ class RecordList {
   }
 
   bool is_blank(Index row) const { return records_->is_blank(at(row)); }
+
+  void prefetch(Index row) const { records_->prefetch(at(row)); }
 
   void compare(const RecordList& seconds, Edge edge, float* out) const {
     records_->compare(at(edge.first), *seconds.records_, seconds.at(edge.second), out);

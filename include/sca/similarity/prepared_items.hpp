@@ -77,6 +77,9 @@ class PreparedItems {
       views_.distances(seconds.views_, edges, result.leftCols(feature_views_));
     std::vector<float> found(views() - feature_views_);
     for (Index i = 0; i < std::ssize(edges) && !found.empty(); ++i) {
+      const Edge soon = edges[std::min(i + 3, std::ssize(edges) - 1)];
+      items_.records().prefetch(soon.first);
+      seconds.items_.records().prefetch(soon.second);
       items_.records().compare(seconds.items_.records(), edges[i], found.data());
       for (Index view = 0; view < std::ssize(found); ++view)
         result(i, feature_views_ + view) = found[view];

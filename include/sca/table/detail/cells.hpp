@@ -29,7 +29,7 @@ inline bool is_among(std::string_view text, std::initializer_list<std::string_vi
 }
 
 inline bool is_gap(std::string_view text) {
-  return is_among(text, {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "?", "-"});
+  return text.size() <= 4 && is_among(text, {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "?", "-"});
 }
 
 /// These are gaps among numbers, but may well be categories.
@@ -43,8 +43,7 @@ inline std::optional<double> parse_flag(std::string_view text) {
   return {};
 }
 
-/// It allows a currency or a percent sign, and commas between thousands.
-inline std::optional<double> parse_number(std::string_view text) {
+inline std::optional<double> parse_signed(std::string_view text) {
   for (const std::string_view sign : {"$", "€", "£", "¥", "%"}) {
     if (text.starts_with(sign)) text = trimmed(text.substr(sign.size()));
     if (text.ends_with(sign)) text = trimmed(text.substr(0, text.size() - sign.size()));
@@ -66,8 +65,45 @@ inline std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
+/// It allows a currency or a percent sign, commas between thousands, and the negatives of
+/// typesetters and accountants: −5, (5) and 5-.
+inline std::optional<double> parse_number(std::string_view text) {
+  constexpr std::string_view minus = "−";
+  std::string_view size = text;
+  if (text.starts_with(minus)) {
+    size.remove_prefix(minus.size());
+  } else if (text.starts_with('(') && text.ends_with(')')) {
+    size = text.substr(1, text.size() - 2);
+  } else if (text.ends_with('-') || text.starts_with("-$")) {
+    size = text.substr(text.starts_with('-'), text.size() - 1);
+  }
+  const std::optional<double> value = parse_signed(size);
+  if (size.size() == text.size() || !value) return value;
+  return std::signbit(*value) ? std::nullopt : std::optional(-*value);
+}
+
+/// 1 Feb 2003, 01-Feb-2003 or February 1, 2003 as 2003-2-1, and any other text as nothing.
+inline std::string date_in_figures(std::string_view text) {
+  constexpr std::string_view months[] = {"january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"};
+  std::string_view year, day;
+  std::ptrdiff_t month = 0, words = 0;
+  for_each_part(text, [](char c) { return is_mark(c) || c == ',' || c == '/'; }, [&](std::string_view word) {
+    const auto* const named = std::ranges::find_if(months, [&](std::string_view name) {
+      return word.size() >= 3 && is_among(word, {name.substr(0, word.size())});
+    });
+    ++words;
+    if (named != std::end(months)) {
+      month = named - months + 1;
+    } else {
+      (word.size() == 4 ? year : day) = word;
+    }
+  });
+  if (words != 3 || month == 0) return {};
+  return std::string(year).append("-").append(std::to_string(month)).append("-").append(day);
+}
+
 /// Days since 1970, from 2003-02-01, 1/2/2003 or 1.2.2003, with or without a time.
-inline std::optional<double> parse_date(std::string_view text, bool day_first) {
+inline std::optional<double> parse_figures(std::string_view text, bool day_first) {
   std::array<int, 6> parts{};
   std::array<std::ptrdiff_t, 6> digits{};
   const char* at = text.begin();
@@ -95,6 +131,10 @@ inline std::optional<double> parse_date(std::string_view text, bool day_first) {
          (parts[3] + (parts[4] + parts[5] / 60.0) / 60) / 24;
 }
 
+inline std::optional<double> parse_date(std::string_view text, bool day_first) {
+  return parse_figures(text, day_first).or_else([&] { return parse_figures(date_in_figures(text), day_first); });
+}
+
 /// The fewest digits that read back exactly, with no exponent in a whole number such as an id.
 inline std::string number_text(double value) {
   constexpr double largest_whole = 1e18;
@@ -107,8 +147,11 @@ inline std::string number_text(double value) {
 inline std::string date_text(double days) {
   using namespace std::chrono;
   const year_month_day date(sys_days(std::chrono::days(std::lround(std::floor(days)))));
-  const auto two = [](unsigned part) { return (part < 10 ? "-0" : "-") + std::to_string(part); };
-  return std::to_string(int(date.year())) + two(unsigned(date.month())) + two(unsigned(date.day()));
+  std::string text = std::to_string(int(date.year()));
+  for (const unsigned part : {unsigned(date.month()), unsigned(date.day())}) {
+    for (const unsigned c : {unsigned{'-'}, '0' + part / 10, '0' + part % 10}) text += char(c);
+  }
+  return text;
 }
 
 void for_each_tag(std::string_view text, const TermVisitor auto& visit) {

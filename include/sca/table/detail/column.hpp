@@ -102,30 +102,14 @@ struct Excerpt {
   std::vector<const Column*> columns;
   std::vector<Index> rows;
 
-  /// Calls visit(field, folded) for each text of a row, and returns them all together, along
-  /// with any number that could as well have been typed among them.
-  std::string all_text(const Schema& schema, Index row, const auto& visit) const {
+  std::string all_text(const Schema& schema, Index row) const {
     std::string all;
-    if (schema.text_fields() == 0) return all;
-    const auto add = [&](const std::string& text) {
-      if (!text.empty()) all.append(all.empty() ? "" : " ").append(text);
-    };
     for (Index field = 0; field < std::ssize(columns); ++field) {
-      const Field& as = schema.fields[field];
-      if (as.kind == FieldKind::number && as.pivot == 0) {
-        const double number = columns[field]->number(row, as);
-        if (is_long_and_whole(number)) add(number_text(number));
-      } else if (as.kind == FieldKind::text) {
-        std::string text = columns[field]->folded(row);
-        add(text);
-        visit(field, std::move(text));
-      }
+      if (schema.fields[field].kind != FieldKind::text) continue;
+      const std::string text = columns[field]->folded(row);
+      if (!text.empty()) all.append(all.empty() ? "" : " ").append(text);
     }
     return all;
-  }
-
-  std::string all_text(const Schema& schema, Index row) const {
-    return all_text(schema, row, [](Index, const std::string&) {});
   }
 };
 

@@ -58,6 +58,7 @@ class Describer {
     if (std::ssize(rows) > enough_rows) {
       Random(0).shuffle(rows);
       rows.resize(enough_rows);
+      std::ranges::sort(rows);
     }
     schema_.counted_rows = std::max<Index>(std::ssize(rows), 1);
   }

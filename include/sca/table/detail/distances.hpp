@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <string_view>
 
@@ -11,18 +12,65 @@
 // Distances between two texts.
 namespace sca::detail {
 
+/// Tokens are compared this many at a time.
+inline constexpr std::size_t token_lanes = 8;
+
+inline Token squared_level(Token token) { return (token & 0xFFU) * (token & 0xFFU); }
+inline float mass_of(std::uint64_t squared_levels) { return static_cast<float>(squared_levels) / (0xFF * 0xFF); }
+
+/// Sorts the tokens, and returns how many are distinct. Those come first.
+inline std::size_t sort_distinct(std::span<Token> tokens) {
+  // Counting the smaller ones has no branch to mispredict, and is the quicker for so few.
+  constexpr std::size_t few = 128;
+  if (tokens.size() > few) {
+    std::ranges::sort(tokens);
+    return std::ranges::unique(tokens).begin() - tokens.begin();
+  }
+  constexpr Token none = 0;  // No token has a rarity of 0.
+  std::array<Token, few + token_lanes> given, sorted;
+  std::ranges::fill_n(std::ranges::copy(tokens, given.begin()).out, token_lanes, ~none);
+  std::ranges::fill_n(sorted.begin(), std::ssize(tokens), none);
+  for (const Token token : tokens) {
+    std::array<Token, token_lanes> smaller{};
+    for (std::size_t at = 0; at < tokens.size(); at += token_lanes) {
+      for (std::size_t lane = 0; lane < token_lanes; ++lane) smaller[lane] += given[at + lane] < token;
+    }
+    sorted[std::reduce(smaller.begin(), smaller.end())] = token;
+  }
+  std::size_t count = 0;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    tokens[count] = sorted[at];
+    count += sorted[at] != none;
+  }
+  return count;
+}
+
 /// The sum of the squared rarities of the tokens that two sorted lists share.
 inline float shared_mass(std::span<const Token> a, std::span<const Token> b) {
   std::uint64_t sum = 0;
-  for (std::size_t i = 0, j = 0; i < a.size() && j < b.size();) {
+  std::size_t i = 0, j = 0;
+  while (i + token_lanes <= a.size() && j + token_lanes <= b.size()) {
+    std::array<Token, token_lanes> found{};
+    for (std::size_t other = 0; other < token_lanes; ++other) {
+      for (std::size_t lane = 0; lane < token_lanes; ++lane) found[lane] |= a[i + lane] == b[j + other] ? a[i + lane] : 0;
+    }
+    Token part = 0;
+    for (const Token token : found) part += squared_level(token);
+    sum += part;
+    const Token x = a[i + token_lanes - 1];
+    const Token y = b[j + token_lanes - 1];
+    i += token_lanes * (x <= y);
+    j += token_lanes * (y <= x);
+  }
+  while (i < a.size() && j < b.size()) {
     // No branch depends on the tokens, as none could be predicted.
     const Token x = a[i];
     const Token y = b[j];
-    sum += (x & 0xFFU) * (x & 0xFFU) * static_cast<Token>(x == y);
+    sum += squared_level(x) * static_cast<Token>(x == y);
     i += x <= y;
     j += y <= x;
   }
-  return static_cast<float>(sum) / (0xFF * 0xFF);
+  return mass_of(sum);
 }
 
 inline constexpr std::size_t most_edited_letters = 64;
@@ -33,6 +81,7 @@ inline constexpr std::size_t most_edited_letters = 64;
 inline int edit_distance(std::string_view a, std::string_view b) {
   a = a.substr(0, most_edited_letters);
   b = b.substr(0, most_edited_letters);
+  if (a == b) return 0;
   if (a.empty()) return static_cast<int>(b.size());
   std::array<std::uint64_t, 256> places;  // Of each letter in `a`. Only those that occur are set.
   for (const std::string_view text : {a, b}) {

@@ -94,32 +94,31 @@ class RecordWriter {
         words_(words),
         trigrams_(trigrams),
         out_(out),
-        texts_(schema.fields.size() + 1) {}
+        texts_(schema.fields.size() + 1), empty_(texts_.size()) {}
 
   /// A record is where each slot starts and the last ends, and then the slots. Returns whether the
   /// row is blank.
   bool write(Index row, const std::vector<Slot>& slots) {
-    texts_.back() = table_.all_text(
-        schema_, row, [&](Index field, std::string text) { texts_[field] = std::move(text); });
+    texts_.back().clear();
+    for (Index field = 0; field <= schema_.all_text(); ++field) {
+      if (field < schema_.all_text() && is_text(field)) {
+        texts_[field] = table_.columns[field]->folded(row);
+        if (!texts_[field].empty() && !texts_.back().empty()) texts_.back() += ' ';
+        texts_.back() += texts_[field];
+      }
+      empty_[field] = is_text(field) ? texts_[field].empty() : table_.columns[field]->is_empty(row, schema_.fields[field]);
+    }
     const std::size_t start = out_.size();
     out_.resize(start + slots.size() + 1);
     for (std::size_t at = 0; at <= slots.size(); ++at) {
       out_[start + at] = static_cast<Token>(out_.size() - start);
-      if (at < slots.size() && !is_empty(row, slots[at].field)) write(row, slots[at]);
+      if (at < slots.size() && !empty_[slots[at].field]) write(row, slots[at]);
     }
-    for (Index field = schema_.all_text(); field >= 0; --field) {
-      if (!is_empty(row, field)) return false;
-    }
-    return true;
+    return !std::ranges::contains(empty_, 0);
   }
 
  private:
   bool is_text(Index field) const { return schema_.kind(field) == FieldKind::text; }
-
-  bool is_empty(Index row, Index field) const {
-    return is_text(field) ? texts_[field].empty()
-                          : table_.columns[field]->is_empty(row, schema_.fields[field]);
-  }
 
   void write(Index row, const Slot& slot) {
     if (slot.form == Form::filled) return out_.push_back(1);
@@ -170,11 +169,12 @@ class RecordWriter {
     for_each_code(text, [&](std::string_view code) {
       if (count++ < most_codes) codes.append(code) += ' ';
     });
-    write_letters(codes + '\n' + letters_of(text));
+    write_letters(codes.append("\n").append(letters_of(text)));
   }
 
   /// Letters outside ASCII share the other bytes by a hash.
-  static std::string one_byte_each(std::string_view letters) {
+  static std::string one_byte_each(std::string letters) {
+    if (is_ascii(letters)) return letters;
     std::string bytes;
     for (const char c : letters) {
       if (starts_character(c)) {
@@ -199,13 +199,13 @@ class RecordWriter {
 
   /// A bag is its own mass, and then its tokens in order.
   void write_bag(const Rarities& rarities, const auto& for_each_term) {
-    const Index start = std::ssize(out_) + 1;
-    out_.push_back(0);
-    for_each_term([&](std::string_view term) { out_.push_back(rarities.token(hash_of(term))); });
-    std::sort(out_.begin() + start, out_.end());
-    out_.erase(std::unique(out_.begin() + start, out_.end()), out_.end());
-    const auto tokens = std::span(out_).subspan(start);
-    out_[start - 1] = std::bit_cast<Token>(shared_mass(tokens, tokens));
+    bag_.clear();
+    for_each_term([&](std::string_view term) { bag_.push_back(rarities.token(hash_of(term))); });
+    bag_.resize(sort_distinct(bag_));
+    std::uint64_t sum = 0;
+    for (const Token token : bag_) sum += squared_level(token);
+    out_.push_back(std::bit_cast<Token>(mass_of(sum)));
+    out_.append_range(bag_);
   }
 
   const Excerpt& table_;
@@ -214,6 +214,8 @@ class RecordWriter {
   const Rarities& trigrams_;
   std::vector<Token>& out_;
   std::vector<std::string> texts_;
+  std::vector<char> empty_;
+  std::vector<Token> bag_;
 };
 
 /// Each row is one run of memory, in just the forms that the needed views read.
@@ -229,6 +231,7 @@ class TableRecords final : public Records {
     const Rarities runs(schema.trigrams, schema.counted_rows);
     parallel_ranges(std::ssize(table.rows), chunk_rows, threads, [&](Index begin, Index count) {
       std::vector<Token>& chunk = chunks_[begin / chunk_rows];
+      chunk.reserve(count * 16 * slots_.size());
       RecordWriter writer(table, schema, words, runs, chunk);
       std::vector<std::size_t> starts;
       for (Index at = begin; at < begin + count; ++at) {
@@ -241,6 +244,12 @@ class TableRecords final : public Records {
   }
 
   bool is_blank(Index row) const override { return blank_[row] != 0; }
+
+  void prefetch(Index row) const override {
+    constexpr int lines = 8, tokens_a_line = 16;
+    const auto start = reinterpret_cast<std::uintptr_t>(records_[row]);
+    for (std::size_t line = 0; line < lines; ++line) __builtin_prefetch(std::bit_cast<const void*>(start + line * tokens_a_line * sizeof(Token)));
+  }
 
   void compare(Index first, const Records& seconds, Index second, float* out) const override {
     const Token* a = records_[first];

@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -21,13 +22,53 @@ constexpr bool is_mark(char c) { return c == ' ' || c == '.' || c == '-'; }
 constexpr bool starts_character(char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; }
 constexpr char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c; }
 
+inline bool is_ascii(std::string_view text) {
+  unsigned bits = 0;
+  for (const char c : text) bits |= static_cast<unsigned char>(c);
+  return bits < 0x80;
+}
+
+/// What parts two words once `c`, which is no letter, has followed `mark` between them.
+constexpr char mark_after(char mark, char c) {
+  return mark == ' ' || c <= ' ' ? ' ' : c == '.' && mark == 0 ? '.' : '-';
+}
+
+/// What Folder does, in one pass. Folding a table takes longer than reading it.
+inline std::string fold_ascii(std::string_view text) {
+  static constexpr auto letters = [] {
+    std::array<char, 128> table{};
+    for (char c = 0; c < 127; ++c) {
+      if (is_letter(ascii_lower(c)) || is_digit(c)) table[c] = ascii_lower(c);
+    }
+    return table;
+  }();
+  std::string result;
+  result.resize_and_overwrite(text.size(), [&](char* out, std::size_t) {
+    std::size_t size = 0;
+    char mark = 0;
+    for (const char c : text) {
+      const char letter = letters[c];
+      if (letter == 0) {
+        mark = mark_after(mark, c);
+        continue;
+      }
+      out[size] = mark;
+      size += mark != 0 && size > 0;
+      out[size++] = letter;
+      mark = 0;
+    }
+    return size;
+  });
+  return result;
+}
+
 /// Builds folded text a character at a time: see Columns::folded.
 class Folder {
  public:
   void add(char c) {
     c = ascii_lower(c);
     if (is_letter(c) || is_digit(c)) return add_letter({&c, 1}, false);
-    if (mark_ != ' ') mark_ = c <= ' ' ? ' ' : c == '.' && mark_ == 0 ? '.' : '-';
+    mark_ = mark_after(mark_, c);
   }
 
   void add(utf8proc_int32_t point) {
@@ -68,11 +109,7 @@ class Folder {
 
 /// It gives nothing if `text` is not UTF-8.
 inline std::optional<std::string> fold(std::string_view text) {
-  Folder folder;
-  if (std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; })) {
-    for (const char c : text) folder.add(c);
-    return std::move(folder.text);
-  }
+  if (is_ascii(text)) return fold_ascii(text);
   const auto options = static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT |
                                                       UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
   std::vector<utf8proc_int32_t> points;
@@ -82,6 +119,7 @@ inline std::optional<std::string> fold(std::string_view text) {
                               std::ssize(text), points.data(), size, options);
     if (size < 0) return {};
   }
+  Folder folder;
   for (const utf8proc_int32_t point : points) folder.add(point);
   return std::move(folder.text);
 }
@@ -95,7 +133,12 @@ inline std::uint64_t hash_of(std::string_view text) {
 
 /// Folded text without its spaces and punctuation.
 inline std::string letters_of(std::string folded) {
-  std::erase_if(folded, is_mark);
+  std::size_t size = 0;
+  for (const char c : folded) {
+    folded[size] = c;
+    size += !is_mark(c);
+  }
+  folded.resize(size);
   return folded;
 }
 
@@ -119,6 +162,14 @@ void for_each_word(std::string_view text, const TermVisitor auto& visit) {
 
 /// Each word has a space on either side.
 void for_each_trigram(std::string_view text, const TermVisitor auto& visit) {
+  if (is_ascii(text)) {
+    std::array<char, 3> run{' ', ' ', ' '};
+    for (std::size_t at = 0; at <= text.size(); ++at) {
+      run = {run[1], run[2], at == text.size() || is_mark(text[at]) ? ' ' : text[at]};
+      if (run[1] != ' ') visit(std::string_view(run.data(), run.size()));
+    }
+    return;
+  }
   std::string padded;
   for_each_word(text, [&](std::string_view word) {
     padded.assign(1, ' ').append(word) += ' ';
