@@ -30,6 +30,7 @@ struct PairEvidence {
   Pairs pairs;
   Kind kind = Kind::labels;
   std::optional<double> base_rate{};  ///< The true share of similar pairs, if these are a sample.
+  Pairs presumed{};  ///< Nobody gave these. They are trained on, but count in no reported figure.
 };
 
 struct ClassEvidence {

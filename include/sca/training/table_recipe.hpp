@@ -10,6 +10,7 @@
 
 #include "sca/training/evidence/duplicates.hpp"
 #include "sca/training/evidence/make_task.hpp"
+#include "sca/training/evidence/strangers.hpp"
 #include "sca/training/search/rules.hpp"
 #include "sca/training/standard_recipe.hpp"
 
@@ -123,8 +124,11 @@ class TableFit {
     auto* const pairs = std::get_if<PairEvidence>(&evidence);
     as_rules_ = !afresh || (!std::holds_alternative<ClassEvidence>(evidence) &&
                             model.rank.value_or(0) == 0 && !model.gates.value_or(false));
+    if (pairs && pairs->kind == PairEvidence::Kind::labels && encoder.schema()->text_fields() > 0) {
+      pairs->presumed = strangers(table, encoder, pairs->pairs, options_.threads);
+    }
     for_rules_ = space_of(
-        pairs ? table.select(keep_named_rows({&pairs->pairs, &options_.validation}, table.rows()))
+        pairs ? table.select(keep_named_rows({&pairs->pairs, &pairs->presumed, &options_.validation}, table.rows()))
               : table,
         as_rules_);
     task_ = make_task(for_rules_->items, std::move(evidence), options_);

@@ -85,6 +85,7 @@ inline std::optional<double> parse_number(std::string_view text) {
 /// 1 Feb 2003, 01-Feb-2003 or February 1, 2003 as 2003-2-1, and any other text as nothing.
 inline std::string date_in_figures(std::string_view text) {
   constexpr std::string_view months[] = {"january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"};
+  if (text.size() > sizeof "September 30, 2003") return {};
   std::string_view year, day;
   std::ptrdiff_t month = 0, words = 0;
   for_each_part(text, [](char c) { return is_mark(c) || c == ',' || c == '/'; }, [&](std::string_view word) {

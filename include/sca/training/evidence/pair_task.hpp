@@ -24,6 +24,7 @@ class PairTask final : public Task {
  public:
   PairTask(const ItemView& all_items, PairEvidence evidence, const FitOptions& options)
       : pairs_(std::move(evidence.pairs)),
+        presumed_(std::move(evidence.presumed)),
         folds_(all_items, pairs_, options.seed),
         features_(all_items.cols()) {
     if (evidence.kind == PairEvidence::Kind::links) {
@@ -52,7 +53,9 @@ class PairTask final : public Task {
   }
 
   Judgements training(std::optional<Fold> without, const Scoring&) const override {
-    return without ? thinned(rest(*without), pairs_to_choose_by(pairs_.size(), features_)) : pairs_;
+    Pairs pairs = without ? thinned(rest(*without), pairs_to_choose_by(pairs_.size(), features_)) : pairs_;
+    for (const Pair& pair : presumed_) pairs.add(pair);
+    return pairs;
   }
 
   Judgements validation(Fold fold, const Scoring&) const override { return typical(fold); }
@@ -135,6 +138,7 @@ class PairTask final : public Task {
   }
 
   Pairs pairs_;
+  Pairs presumed_;
   Folds folds_;
   Index features_;
   int least_held_ = 1;
