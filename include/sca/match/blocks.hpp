@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "sca/match/keys.hpp"
+#include "sca/match/patterns.hpp"
 
 namespace sca::detail::matching {
 
@@ -20,15 +20,20 @@ namespace sca::detail::matching {
 class Blocks {
  public:
   struct Near {
-    float likeness = 0;
+    std::int32_t row = 0;
     std::int32_t item = 0;
+    float likeness = 0;
+    Pattern pattern = 0;
   };
+  using Found = std::vector<Near>;  ///< For some rows, one after another.
 
   Blocks(Index items, Index rows, const TokenReader& read, int threads)
       : items_(items),
         rows_(rows),
+        row_mask_(std::bit_ceil<std::uint64_t>(rows) - 1),
         small_(std::max(least_small, effort / rows)),
         sketches_(rows),
+        ends_(rows),
         threads_(threads) {
     const TokenCounts counts(rows, read);
     for (Part& part : parts_) {
@@ -42,13 +47,14 @@ class Blocks {
       std::vector<std::uint32_t> keys;
       for (Index row = begin; row < begin + count; ++row) {
         read(row, tokens);
+        ends_[row] = FieldEnds(tokens);
         keys.clear();
         maker.make(tokens, sketches_[row], keys);
         for (const std::uint32_t key : keys) {
           parts_[key % orders].chunks[row / chunk].push_back(key / orders);
         }
         for (int order = 0; Part& part : parts_) {
-          part.places[row] = {maker.place(order++), row};
+          part.places[row] = (maker.place(order++) & ~row_mask_) | row;
           part.ends[row] = part.chunks[row / chunk].size();
         }
       }
@@ -56,35 +62,29 @@ class Blocks {
     parallel_for(orders, threads, [&](Index order) { arrange(parts_[order]); });
   }
 
-  /// Calls visit(at, nearest), from any thread, for each of `rows`. It gives the `top` nearest of
-  /// those that are at least `floor` alike, in no order.
-  void search(std::span<const Index> rows, Index top, float floor,
-              const std::function<void(Index, std::span<const Near>)>& visit) const {
+  Index rows() const { return rows_; }
+
+  /// For each of `rows`, the `top` nearest of the items whose pattern is not `hopeless`.
+  std::vector<Found> search(std::span<const Index> rows, Index top,
+                            const Hopeless& hopeless) const {
     const Index batch = std::clamp<Index>(std::ssize(rows) / 64, 1, chunk);
+    std::vector<Found> found(divide_up(std::ssize(rows), batch));
     parallel_ranges(std::ssize(rows), batch, threads_, [&](Index begin, Index count) {
       std::vector<bool> seen(items_);
-      std::vector<std::int32_t> met;
-      std::vector<Near> nearest;
-      for (Index at = begin; at < begin + count; ++at) {
-        if (at + 1 < begin + count) prefetch(rows[at + 1]);
-        meet(rows[at], top / 4, met);
-        nearest.clear();
-        for (const std::int32_t item : met) {
-          const float likeness = sketches_[rows[at]].likeness(sketches_[item]);
-          if (likeness < floor || item == rows[at] || seen[item]) continue;
-          seen[item] = true;
-          nearest.push_back({likeness, item});
+      std::array<Found, together> met;
+      // Each step starts to fetch what the next one reads, for several rows together.
+      for (Index at = begin; at < begin + count; at += together) {
+        const auto some = rows.subspan(at, std::min(together, begin + count - at));
+        for (const Index row : some) prefetch(row);
+        for (std::size_t k = 0; k < some.size(); ++k) meet(some[k], top / 4, met[k]);
+        for (std::size_t k = 0; k < some.size(); ++k) sift(met[k], hopeless, seen);
+        for (std::size_t k = 0; k < some.size(); ++k) {
+          keep_nearest(met[k], top, hopeless);
+          found[begin / batch].append_range(met[k]);
         }
-        for (const Near& near : nearest) seen[near.item] = false;
-        if (std::ssize(nearest) > top) {
-          std::ranges::nth_element(nearest, nearest.begin() + top, {}, [](const Near& near) {
-            return std::pair(-near.likeness, near.item);
-          });
-          nearest.resize(top);
-        }
-        visit(at, nearest);
       }
     });
+    return found;
   }
 
  private:
@@ -93,12 +93,13 @@ class Blocks {
   static constexpr int orders = 4;
 
   /// A block of at most this many is small. A date of birth among a million people is.
-  static constexpr Index least_small = 56;
+  static constexpr Index least_small = 48;
 
   /// Over the number of rows, it is the size of a small block in a table that has time for more.
   static constexpr Index effort = 3'000'000;
 
   static constexpr Index chunk = 2048;
+  static constexpr Index together = 8;
 
   // In `members`, these stand between blocks. A key that has no block points at the first.
   static constexpr std::int32_t wall = -1;
@@ -109,8 +110,8 @@ class Blocks {
   struct Part {
     /// For each chunk of rows, their keys. arrange() turns each into a position in `members`.
     std::vector<std::vector<std::uint32_t>> chunks;
-    std::vector<std::uint32_t> ends;  ///< Of each row's keys, within its chunk.
-    std::vector<std::pair<std::uint64_t, Index>> places;
+    std::vector<std::uint32_t> ends;    ///< Of each row's keys, within its chunk.
+    std::vector<std::uint64_t> places;  ///< Each row in the low bits, below its place.
     std::vector<std::int32_t> members;
 
     auto keys(this auto& self, Index row) {
@@ -140,7 +141,9 @@ class Blocks {
 
     std::ranges::sort(part.places);
     // Every step waits for memory, so the three before it are started some rows ahead.
-    const auto ahead = [&](Index at) { return part.places[std::min(at, rows_ - 1)].second; };
+    const auto ahead = [&](Index at) {
+      return static_cast<Index>(part.places[std::min(at, rows_ - 1)] & row_mask_);
+    };
     for (Index at = 0; at < rows_; ++at) {
       __builtin_prefetch(&part.ends[ahead(at + 24)]);
       __builtin_prefetch(part.keys(ahead(at + 16)).data());
@@ -158,6 +161,33 @@ class Blocks {
     part.places = decltype(part.places)();
   }
 
+  /// Drops repeats and hopeless patterns. It leaves `seen` as it was.
+  void sift(Found& met, const Hopeless& hopeless, std::vector<bool>& seen) const {
+    if (met.empty()) return;
+    const FieldEnds own = ends_[met[0].row];
+    std::size_t kept = 0;
+    for (const Near& near : met) {
+      const Pattern pattern = own.pattern(ends_[near.item]);
+      if (hopeless.rough[pattern] || near.item == near.row || seen[near.item]) continue;
+      seen[near.item] = true;
+      __builtin_prefetch(&sketches_[near.item]);
+      met[kept++] = {near.row, near.item, 0, pattern};
+    }
+    met.resize(kept);
+    for (const Near& near : met) seen[near.item] = false;
+  }
+
+  void keep_nearest(Found& met, Index top, const Hopeless& hopeless) const {
+    for (Near& near : met) near.likeness = sketches_[near.row].likeness(sketches_[near.item]);
+    std::erase_if(met, [&](const Near& near) {
+      return hopeless.refined[refined(near.pattern, near.likeness)];
+    });
+    if (std::ssize(met) <= top) return;
+    std::ranges::nth_element(met, met.begin() + top, {},
+                             [](const Near& near) { return std::pair(-near.likeness, near.item); });
+    met.resize(top);
+  }
+
   void prefetch(Index row) const {
     for (const Part& part : parts_) {
       for (const std::uint32_t key : part.keys(row)) {
@@ -167,7 +197,7 @@ class Blocks {
   }
 
   /// Lists the items of the row's blocks, up to `reach` on each side in a large one.
-  void meet(Index row, Index reach, std::vector<std::int32_t>& met) const {
+  void meet(Index row, Index reach, Found& met) const {
     met.clear();
     for (const Part& part : parts_) {
       for (const std::uint32_t key : part.keys(row)) {
@@ -175,8 +205,8 @@ class Blocks {
         const Index most = (key & in_large) != 0 ? reach : small_;
         const std::int32_t* const own = &part.members[key & ~in_large];
         const auto take = [&](std::int32_t item) {
-          __builtin_prefetch(&sketches_[item]);
-          met.push_back(item);
+          __builtin_prefetch(&ends_[item]);
+          met.push_back({static_cast<std::int32_t>(row), item});
         };
         for (Index k = row < items_; k <= most && own[k] != wall; ++k) take(own[k]);
         for (Index k = 1; k <= most && own[-k] != wall; ++k) take(own[-k]);
@@ -186,8 +216,10 @@ class Blocks {
 
   Index items_;
   Index rows_;
+  std::uint64_t row_mask_;
   Index small_;
   std::vector<Sketch> sketches_;
+  std::vector<FieldEnds> ends_;
   std::array<Part, orders> parts_;
   int threads_;
 };

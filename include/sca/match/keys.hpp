@@ -29,13 +29,15 @@ using TokenReader = std::function<void(Index row, std::vector<Token>& tokens)>;
 /// About how many records have each token. It is counted on a sample, to stay in the cache.
 class TokenCounts {
  public:
-  TokenCounts(Index rows, const TokenReader& read) : rows_(rows), step_(divide_up(rows, sample)) {
+  TokenCounts(Index rows, const TokenReader& read) : step_(divide_up(rows, sample)) {
     std::vector<std::uint32_t> hashes;
     std::vector<Token> tokens;
     for (Index row = 0; row < rows; row += step_) {
       read(std::min(rows - 1, row + static_cast<Index>(scramble(row) % step_)), tokens);
       for (const Token& token : tokens) hashes.push_back(token.hash);
     }
+    const int most = std::bit_width(static_cast<std::uint64_t>(rows));
+    for (int own = 0; own < most; ++own) rarities_[own] = 255 * (most - own) / most;
     counts_.resize(std::bit_ceil(std::clamp<std::size_t>(hashes.size(), 1U << 16U, 1U << 22U)));
     for (const std::uint32_t hash : hashes) {
       std::uint16_t& count = counts_[hash & (counts_.size() - 1)];
@@ -50,19 +52,17 @@ class TokenCounts {
   /// Whether a token with this count is known to be in no other record.
   bool is_alone(Index count) const { return step_ == 1 && count == 1; }
 
-  /// From 1 for a token that every record has, to `levels` for one that is unique.
-  int rarity(Index count, int levels) const {
-    const int most = std::bit_width(static_cast<std::uint64_t>(rows_));
-    const int own = std::bit_width(static_cast<std::uint64_t>(count / 2));
-    return (levels * std::max(most - own, 0) + most / 2) / most;
+  /// From 0 for a token that every record has, to 255 for one that is unique.
+  std::uint32_t rarity(Index count) const {
+    return rarities_[std::bit_width(static_cast<std::uint64_t>(count / 2))];
   }
 
  private:
   static constexpr Index sample = 100'000;
 
-  Index rows_;
   Index step_;
   std::vector<std::uint16_t> counts_;
+  std::array<std::uint8_t, 64> rarities_{};  ///< By the bits of half the count.
 };
 
 /// Turns a record's tokens into its sketch, and the keys under which it meets other records: each
@@ -75,7 +75,13 @@ class KeyMaker {
 
   void make(std::span<const Token> tokens, Sketch& sketch, std::vector<std::uint32_t>& keys) {
     ranked_.clear();
-    for (const Token& token : tokens) ranked_.push_back({token, counts_(token)});
+    for (const Token& token : tokens) {
+      const Index count = counts_(token);
+      const std::uint32_t worth =
+          counts_.rarity(count) >> (counts_.is_alone(count) ? 2 + token.partial : token.partial);
+      ranked_.push_back(
+          {token, static_cast<std::uint8_t>(worth), count > rare_, counts_.is_alone(count)});
+    }
     const Index whole = std::ranges::count(tokens, false, &Token::partial);
     if (std::ssize(tokens) > short_record) take_turns(ranked_);
     fill(sketch);
@@ -83,9 +89,9 @@ class KeyMaker {
     common_.clear();
     Index room = most_rare;
     for (const Ranked& entry : ranked_) {
-      if (counts_.is_alone(entry.count)) continue;
+      if (entry.alone) continue;
       const bool wanted = !entry.token.partial || whole <= few_words;
-      if (entry.count > rare_) {
+      if (entry.common) {
         if (wanted) common_.push_back(entry);
       } else if ((wanted || thorough_) && room-- > 0) {
         keys.push_back(entry.token.hash);
@@ -106,24 +112,26 @@ class KeyMaker {
   /// The last record's place in one of several orders, each of which puts records with the same
   /// common tokens side by side. It is their four least hashes.
   std::uint64_t place(int order) const {
-    std::array<std::uint32_t, 4> least{0xffff, 0xffff, 0xffff, 0xffff};
+    std::array<std::uint32_t, 4> least{0xfff, 0xfff, 0xfff, 0xfff};
     const auto factor = static_cast<std::uint32_t>(scramble(order + 1) | 1U);
     for (const Ranked& entry : common_) {
-      std::uint32_t hash = entry.token.hash * factor >> 16U;
+      std::uint32_t hash = entry.token.hash * factor >> 20U;
       for (std::uint32_t& kept : least) {
         hash = std::max(hash, std::exchange(kept, std::min(kept, hash)));
       }
     }
     std::uint64_t result = 0;
-    for (const std::uint32_t kept : least) result = result << 16U | kept;
-    return result;
+    for (const std::uint32_t kept : least) result = result << 12U | kept;
+    return result << 16U;
   }
 
  private:
   struct Ranked {
     Token token;
-    Index count = 0;
-    Index turn = 0;
+    std::uint8_t worth = 0;  ///< What sharing it tells of a pair.
+    bool common = false;
+    bool alone = false;
+    std::uint8_t turn = 0;
   };
 
   // These bound the keys of a record, and so the time and memory that it takes.
@@ -136,30 +144,36 @@ class KeyMaker {
   /// Fewer tokens than this all have room, in the sketch and among the keys.
   static constexpr Index short_record = 64;
 
-  /// Lets the fields take turns, each with its rarest token first. A long text then cannot crowd
+  /// Lets the fields take turns, each with its worthiest token first. A long text then cannot crowd
   /// out the short fields.
-  static void take_turns(std::vector<Ranked>& entries) {
+  void take_turns(std::vector<Ranked>& entries) {
     const auto by = [&](auto lead) {
-      std::ranges::sort(entries, {}, [&](const Ranked& entry) {
-        return lead(entry) << 48U | std::min<std::uint64_t>(entry.count, 0xffffff) << 24U |
-               entry.token.hash >> 8U;
-      });
+      order_.clear();
+      for (const Ranked& entry : entries) {
+        const std::uint64_t rank =
+            std::uint64_t{lead(entry)} << 9U | (entry.alone ? 256U : 255U - entry.worth);
+        order_.push_back((rank << 15U | entry.token.hash >> 17U) << 24U | order_.size());
+      }
+      std::ranges::sort(order_);
+      spare_.clear();
+      for (const std::uint64_t key : order_) spare_.push_back(entries[key & 0xffffffU]);
+      entries.swap(spare_);
     };
-    by([](const Ranked& entry) { return std::uint64_t{entry.token.field}; });
+    by([](const Ranked& entry) { return entry.token.field; });
     for (std::size_t k = 0; k < entries.size(); ++k) {
       const bool follows = k > 0 && entries[k - 1].token.field == entries[k].token.field;
-      entries[k].turn = follows ? entries[k - 1].turn + 1 : 0;
+      entries[k].turn = follows ? std::min(entries[k - 1].turn + 1, 255) : 0;
     }
-    by([](const Ranked& entry) { return std::min<std::uint64_t>(entry.turn, 0xffff); });
+    by([](const Ranked& entry) { return entry.turn; });
   }
 
+  /// A part of a bit is rounded up for that share of the hashes.
   void fill(Sketch& sketch) const {
-    constexpr int heaviest = 4;
+    constexpr std::uint32_t heaviest = 4;
     int room = Sketch::bits / 2;
     for (const Ranked& entry : ranked_) {
-      const int weight = counts_.is_alone(entry.count)
-                             ? !entry.token.partial
-                             : counts_.rarity(entry.count, entry.token.partial ? 2 : heaviest);
+      const auto weight =
+          static_cast<int>((heaviest * entry.worth + (entry.token.hash >> 24U)) >> 8U);
       if ((room -= weight) < 0) break;
       sketch.add(entry.token.hash, weight);
     }
@@ -169,7 +183,8 @@ class KeyMaker {
   const TokenCounts& counts_;
   Index rare_;
   bool thorough_;
-  std::vector<Ranked> ranked_, common_;
+  std::vector<Ranked> ranked_, common_, spare_;
+  std::vector<std::uint64_t> order_;
 };
 
 }  // namespace sca::detail::matching

@@ -58,7 +58,7 @@ class Matcher {
       for (Index top = finder_.usual_top; !rows.empty(); top *= growth) {
         all.append_range(widen(rows, top, ends));
         // Each stage is a fair sample, so too many pairs are refused before they are sought.
-        const double sure = static_cast<double>(ends + std::ssize(rows) * top / 2);
+        const double sure = static_cast<double>(ends + std::ssize(rows) * top / 4);
         const double share = static_cast<double>(done) / static_cast<double>(seekers);
         require(sure / share / (finder_.linking ? 1 : 2) <= most_pairs, "more than ", most_pairs,
                 " pairs match, which is past the limit; ask for clusters, or raise the threshold");
@@ -111,7 +111,7 @@ class Matcher {
       ++found_[pair.edge.second];
     }
     std::erase_if(rows, [&](Index row) {
-      const bool complete = 2 * found_[row] < top || top >= finder_.items;
+      const bool complete = 4 * found_[row] < top || top >= finder_.items;
       ends += complete ? found_[row] : 0;
       return complete;
     });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
@@ -11,12 +11,15 @@
 
 namespace sca::detail::matching {
 
-/// Finds the partners of a table's records: Blocks proposes, and the model decides. From its first
-/// rows it learns how unlike a match can look, and then spares the model the pairs below that.
+/// Finds the partners of a table's records: Blocks proposes, and the model decides. In a large
+/// table it learns from the first rows which patterns of agreement are not worth scoring.
 class RecordFinder {
  public:
   RecordFinder(Index items, Index rows, const TokenReader& read, ScoreEdges score, int threads)
-      : blocks_(items, rows, read, threads), score_(std::move(score)), threads_(threads) {}
+      : blocks_(items, rows, read, threads),
+        score_(std::move(score)),
+        threads_(threads),
+        seekers_(rows > items ? rows - items : rows) {}
 
   /// A small table has time for more partners a row.
   static Index usual_top(Index seekers) {
@@ -25,60 +28,77 @@ class RecordFinder {
   }
 
   ScoredEdges operator()(std::span<const Index> rows, Index top, double cut) {
-    const bool learning = std::ssize(weakest_matches_) < telling_matches;
-    std::vector<std::vector<Blocks::Near>> nearest(rows.size());
-    blocks_.search(rows, top, floor_, [&](Index at, std::span<const Blocks::Near> found) {
-      nearest[at].assign(found.begin(), found.end());
-    });
-    std::vector<Edge> edges;
-    for (std::size_t at = 0; at < rows.size(); ++at) {
-      for (const Blocks::Near& near : nearest[at]) edges.push_back(descending(rows[at], near.item));
-    }
-    std::ranges::sort(edges, {}, order_of);
-    edges.erase(std::ranges::unique(edges).begin(), edges.end());
-
+    const std::vector<Blocks::Found> found = blocks_.search(rows, top, hopeless_);
+    std::vector<Edge> edges = edges_of(found);
     ScoredEdges matches = above(cut, edges, score_, threads_);
-    if (learning) learn(rows, nearest, matches);
+    // Rows that ask for more are no fair sample.
+    if (top == usual_top(seekers_) && seekers_ > few_seekers && 2 * std::ssize(rows) < seekers_) {
+      learn(found, matches, std::ssize(rows));
+    }
     return matches;
   }
 
  private:
-  /// The floor is set once this many rows have had a match. It then loses the weakest match of one
-  /// such row in `one_lost_in`.
-  static constexpr Index telling_matches = 2000, one_lost_in = 400;
+  /// With fewer, there is time to score every pattern.
+  static constexpr Index few_seekers = 25'000;
 
-  void learn(std::span<const Index> rows, const std::vector<std::vector<Blocks::Near>>& nearest,
-             const ScoredEdges& matches) {
-    for (std::size_t at = 0; at < rows.size(); ++at) {
-      float weakest = 2;
-      for (const Blocks::Near& near : nearest[at]) {
-        const Edge edge = descending(rows[at], near.item);
-        if (std::ranges::binary_search(matches, edge, {}, &ScoredEdge::edge)) {
-          weakest = std::min(weakest, near.likeness);
-        } else {
-          failures_.push_back(near.likeness);
+  /// Sorted and distinct.
+  std::vector<Edge> edges_of(const std::vector<Blocks::Found>& found) const {
+    constexpr Index parts = 64;
+    std::vector<std::vector<Edge>> by_part(parts);
+    for (const Blocks::Found& some : found) {
+      for (const Blocks::Near& near : some) {
+        const Edge edge = descending(near.row, near.item);
+        by_part[parts * edge.first / blocks_.rows()].push_back(edge);
+      }
+    }
+    parallel_for(parts, threads_, [&](Index part) {
+      std::vector<Edge>& edges = by_part[part];
+      std::ranges::sort(edges, {}, [](Edge edge) { return order_of(edge); });
+      edges.erase(std::ranges::unique(edges).begin(), edges.end());
+    });
+    std::vector<Edge> all;
+    for (std::vector<Edge>& edges : by_part) all.append_range(std::exchange(edges, {}));
+    return all;
+  }
+
+  void learn(const std::vector<Blocks::Found>& found, const ScoredEdges& matches, Index rows) {
+    const auto is_match = [&](const Blocks::Near& near) {
+      return std::ranges::binary_search(matches, order_of(descending(near.row, near.item)), {},
+                                        [](const ScoredEdge& pair) { return order_of(pair.edge); });
+    };
+    const auto same_row = [](const Blocks::Near& a, const Blocks::Near& b) {
+      return a.row == b.row;
+    };
+    PatternTally rough, fine;
+    Blocks::Found matched;
+    for (const Blocks::Found& some : found) {
+      for (const auto of_row : std::views::chunk_by(some, same_row)) {
+        matched.clear();
+        for (const Blocks::Near& near : of_row) {
+          if (is_match(near)) {
+            matched.push_back(near);
+          } else {
+            rough.add_failure(near.pattern);
+            fine.add_failure(refined(near.pattern, near.likeness));
+          }
+        }
+        for (const Blocks::Near& near : matched) {
+          const double weight = 1 / static_cast<double>(matched.size());
+          rough.add_match(near.pattern, weight);
+          fine.add_match(refined(near.pattern, near.likeness), weight);
         }
       }
-      if (weakest < 2) weakest_matches_.push_back(weakest);
     }
-    rows_seen_ += std::ssize(rows);
-    if (std::ssize(weakest_matches_) < telling_matches) return;
-    // Many exact copies must not hide a few poor ones, so each row still gets one vain try.
-    if (std::ssize(failures_) <= rows_seen_) return;
-    const auto lost = weakest_matches_.begin() + std::ssize(weakest_matches_) / one_lost_in;
-    std::ranges::nth_element(weakest_matches_, lost);
-    std::ranges::nth_element(failures_, failures_.begin() + rows_seen_, std::greater());
-    floor_ = std::min(*lost, failures_[rows_seen_]);
+    rough.mark_hopeless(rows, hopeless_.rough);
+    fine.mark_hopeless(rows, hopeless_.refined);
   }
 
   Blocks blocks_;
   ScoreEdges score_;
   int threads_;
-
-  // In the likeness of sketches.
-  float floor_ = -1;
-  std::vector<float> weakest_matches_, failures_;
-  Index rows_seen_ = 0;
+  Index seekers_;
+  Hopeless hopeless_;
 };
 
 }  // namespace sca::detail::matching

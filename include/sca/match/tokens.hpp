@@ -124,7 +124,8 @@ class Tokenizer {
       }
     }
 
-    /// Each word and its two ends, and then all of them run together.
+    /// Each word and its two ends, and all of the words run together. The text's own ends come
+    /// first and last.
     void text(std::string_view folded) const {
       constexpr std::size_t end_size = 4;
       constexpr std::uint64_t head = 1, tail = 2;
@@ -133,15 +134,16 @@ class Tokenizer {
       for (const char* at = folded.begin(); at < folded.end(); ++words) {
         const auto is_mark = [](char c) { return c == ' ' || c == '.' || c == '-'; };
         const std::string_view word(at, std::find_if(at, folded.end(), is_mark));
+        const bool has_ends = word.size() > end_size;
+        if (has_ends) add(hash(word.substr(0, end_size), head), true);
         add(hash(word, 0));
-        if (word.size() > end_size) {
-          add(hash(word.substr(0, end_size), head), true);
-          add(hash(word.substr(word.size() - end_size), tail), true);
-        }
+        if (has_ends) add(hash(word.substr(word.size() - end_size), tail), true);
         whole = hash(word, whole);
         at = word.end() + (word.end() < folded.end());
       }
-      if (words > 1) add(whole);
+      if (words < 2) return;
+      add(whole);
+      std::swap(tokens.end()[-1], tokens.end()[-2]);
     }
 
     static std::uint64_t hash(std::string_view text, std::uint64_t start) {

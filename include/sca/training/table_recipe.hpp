@@ -127,10 +127,11 @@ class TableFit {
     if (pairs && pairs->kind == PairEvidence::Kind::labels && encoder.schema()->text_fields() > 0) {
       pairs->presumed = strangers(table, encoder, pairs->pairs, options_.threads);
     }
-    for_rules_ = space_of(
-        pairs ? table.select(keep_named_rows({&pairs->pairs, &pairs->presumed, &options_.validation}, table.rows()))
-              : table,
-        as_rules_);
+    for_rules_ =
+        space_of(pairs ? table.select(keep_named_rows(
+                             {&pairs->pairs, &pairs->presumed, &options_.validation}, table.rows()))
+                       : table,
+                 as_rules_);
     task_ = make_task(for_rules_->items, std::move(evidence), options_);
     const Coordinates common =
         training_coordinates(for_rules_->items, Scaling::common, kernels.largest);

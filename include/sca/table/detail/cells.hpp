@@ -29,7 +29,8 @@ inline bool is_among(std::string_view text, std::initializer_list<std::string_vi
 }
 
 inline bool is_gap(std::string_view text) {
-  return text.size() <= 4 && is_among(text, {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "?", "-"});
+  return text.size() <= 4 &&
+         is_among(text, {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "?", "-"});
 }
 
 /// These are gaps among numbers, but may well be categories.
@@ -84,21 +85,25 @@ inline std::optional<double> parse_number(std::string_view text) {
 
 /// 1 Feb 2003, 01-Feb-2003 or February 1, 2003 as 2003-2-1, and any other text as nothing.
 inline std::string date_in_figures(std::string_view text) {
-  constexpr std::string_view months[] = {"january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"};
+  constexpr std::string_view months[] = {"january",   "february", "march",    "april",
+                                         "may",       "june",     "july",     "august",
+                                         "september", "october",  "november", "december"};
   if (text.size() > sizeof "September 30, 2003") return {};
   std::string_view year, day;
   std::ptrdiff_t month = 0, words = 0;
-  for_each_part(text, [](char c) { return is_mark(c) || c == ',' || c == '/'; }, [&](std::string_view word) {
-    const auto* const named = std::ranges::find_if(months, [&](std::string_view name) {
-      return word.size() >= 3 && is_among(word, {name.substr(0, word.size())});
-    });
-    ++words;
-    if (named != std::end(months)) {
-      month = named - months + 1;
-    } else {
-      (word.size() == 4 ? year : day) = word;
-    }
-  });
+  for_each_part(
+      text, [](char c) { return is_mark(c) || c == ',' || c == '/'; },
+      [&](std::string_view word) {
+        const auto* const named = std::ranges::find_if(months, [&](std::string_view name) {
+          return word.size() >= 3 && is_among(word, {name.substr(0, word.size())});
+        });
+        ++words;
+        if (named != std::end(months)) {
+          month = named - months + 1;
+        } else {
+          (word.size() == 4 ? year : day) = word;
+        }
+      });
   if (words != 3 || month == 0) return {};
   return std::string(year).append("-").append(std::to_string(month)).append("-").append(day);
 }
@@ -133,7 +138,9 @@ inline std::optional<double> parse_figures(std::string_view text, bool day_first
 }
 
 inline std::optional<double> parse_date(std::string_view text, bool day_first) {
-  return parse_figures(text, day_first).or_else([&] { return parse_figures(date_in_figures(text), day_first); });
+  return parse_figures(text, day_first).or_else([&] {
+    return parse_figures(date_in_figures(text), day_first);
+  });
 }
 
 /// The fewest digits that read back exactly, with no exponent in a whole number such as an id.

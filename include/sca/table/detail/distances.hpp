@@ -16,7 +16,9 @@ namespace sca::detail {
 inline constexpr std::size_t token_lanes = 8;
 
 inline Token squared_level(Token token) { return (token & 0xFFU) * (token & 0xFFU); }
-inline float mass_of(std::uint64_t squared_levels) { return static_cast<float>(squared_levels) / (0xFF * 0xFF); }
+inline float mass_of(std::uint64_t squared_levels) {
+  return static_cast<float>(squared_levels) / (0xFF * 0xFF);
+}
 
 /// Sorts the tokens, and returns how many are distinct. Those come first.
 inline std::size_t sort_distinct(std::span<Token> tokens) {
@@ -33,7 +35,8 @@ inline std::size_t sort_distinct(std::span<Token> tokens) {
   for (const Token token : tokens) {
     std::array<Token, token_lanes> smaller{};
     for (std::size_t at = 0; at < tokens.size(); at += token_lanes) {
-      for (std::size_t lane = 0; lane < token_lanes; ++lane) smaller[lane] += given[at + lane] < token;
+      for (std::size_t lane = 0; lane < token_lanes; ++lane)
+        smaller[lane] += given[at + lane] < token;
     }
     sorted[std::reduce(smaller.begin(), smaller.end())] = token;
   }
@@ -52,7 +55,8 @@ inline float shared_mass(std::span<const Token> a, std::span<const Token> b) {
   while (i + token_lanes <= a.size() && j + token_lanes <= b.size()) {
     std::array<Token, token_lanes> found{};
     for (std::size_t other = 0; other < token_lanes; ++other) {
-      for (std::size_t lane = 0; lane < token_lanes; ++lane) found[lane] |= a[i + lane] == b[j + other] ? a[i + lane] : 0;
+      for (std::size_t lane = 0; lane < token_lanes; ++lane)
+        found[lane] |= a[i + lane] == b[j + other] ? a[i + lane] : 0;
     }
     Token part = 0;
     for (const Token token : found) part += squared_level(token);

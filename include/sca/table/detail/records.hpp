@@ -94,7 +94,8 @@ class RecordWriter {
         words_(words),
         trigrams_(trigrams),
         out_(out),
-        texts_(schema.fields.size() + 1), empty_(texts_.size()) {}
+        texts_(schema.fields.size() + 1),
+        empty_(texts_.size()) {}
 
   /// A record is where each slot starts and the last ends, and then the slots. Returns whether the
   /// row is blank.
@@ -106,7 +107,8 @@ class RecordWriter {
         if (!texts_[field].empty() && !texts_.back().empty()) texts_.back() += ' ';
         texts_.back() += texts_[field];
       }
-      empty_[field] = is_text(field) ? texts_[field].empty() : table_.columns[field]->is_empty(row, schema_.fields[field]);
+      empty_[field] = is_text(field) ? texts_[field].empty()
+                                     : table_.columns[field]->is_empty(row, schema_.fields[field]);
     }
     const std::size_t start = out_.size();
     out_.resize(start + slots.size() + 1);
@@ -248,7 +250,8 @@ class TableRecords final : public Records {
   void prefetch(Index row) const override {
     constexpr int lines = 8, tokens_a_line = 16;
     const auto start = reinterpret_cast<std::uintptr_t>(records_[row]);
-    for (std::size_t line = 0; line < lines; ++line) __builtin_prefetch(std::bit_cast<const void*>(start + line * tokens_a_line * sizeof(Token)));
+    for (std::size_t line = 0; line < lines; ++line)
+      __builtin_prefetch(std::bit_cast<const void*>(start + line * tokens_a_line * sizeof(Token)));
   }
 
   void compare(Index first, const Records& seconds, Index second, float* out) const override {

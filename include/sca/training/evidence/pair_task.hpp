@@ -53,7 +53,8 @@ class PairTask final : public Task {
   }
 
   Judgements training(std::optional<Fold> without, const Scoring&) const override {
-    Pairs pairs = without ? thinned(rest(*without), pairs_to_choose_by(pairs_.size(), features_)) : pairs_;
+    Pairs pairs =
+        without ? thinned(rest(*without), pairs_to_choose_by(pairs_.size(), features_)) : pairs_;
     for (const Pair& pair : presumed_) pairs.add(pair);
     return pairs;
   }

@@ -52,7 +52,8 @@ inline std::vector<double> plain_distances(const ItemView& table, const Encoder&
 
 /// Pairs that share a cell, but are further apart than the similar pairs ever are, and nearly as
 /// far as two rows drawn at random. There are none unless the similar pairs look like duplicates.
-inline Pairs strangers(const ItemView& table, const Encoder& encoder, const Pairs& labelled, int threads) {
+inline Pairs strangers(const ItemView& table, const Encoder& encoder, const Pairs& labelled,
+                       int threads) {
   constexpr Index most_rows = 20000, most_similar = 2000, random_pairs = 200;
   constexpr Index fewest_drawn = 400, most_drawn = 2400;
   // Shares of the way from the usual similar pair, or from an equal one, to a random pair.
@@ -65,7 +66,8 @@ inline Pairs strangers(const ItemView& table, const Encoder& encoder, const Pair
   }
   std::vector<Index> rows = Random(0).permutation(table.rows());
   rows.resize(std::min(table.rows(), most_rows));
-  for (Index k = 1; k < std::min(std::ssize(rows), random_pairs); ++k) random.push_back(edge_of(rows[k - 1], rows[k]));
+  for (Index k = 1; k < std::min(std::ssize(rows), random_pairs); ++k)
+    random.push_back(edge_of(rows[k - 1], rows[k]));
   if (similar.empty() || random.empty()) return {};
   Random(0).shuffle(similar);
   similar.resize(std::min(std::ssize(similar), most_similar));
@@ -79,16 +81,20 @@ inline Pairs strangers(const ItemView& table, const Encoder& encoder, const Pair
   std::vector<double> far = plain_distances(table, encoder, random, threads);
   const double usual = quantile(near, 0.5), chance = quantile(far, 0.5);
   if (usual > duplicates_within * chance) return {};
-  const double least = std::max(quantile(near, nearly_all), std::lerp(usual, chance, strangers_beyond));
+  const double least =
+      std::max(quantile(near, nearly_all), std::lerp(usual, chance, strangers_beyond));
 
   const Schema& schema = *encoder.schema();
   const Index drawn = std::clamp(labelled.size(), fewest_drawn, most_drawn);
-  const std::vector<Edge> edges = sharing_a_cell(table, schema, rows, drawn / std::ssize(schema.fields));
+  const std::vector<Edge> edges =
+      sharing_a_cell(table, schema, rows, drawn / std::ssize(schema.fields));
   const std::vector<double> distances = plain_distances(table, encoder, edges, threads);
-  const double weight = (labelled.weight(true) + labelled.weight(false)) / static_cast<double>(labelled.size());
+  const double weight =
+      (labelled.weight(true) + labelled.weight(false)) / static_cast<double>(labelled.size());
   Pairs result;
   for (std::size_t k = 0; k < edges.size(); ++k) {
-    if (distances[k] > least) result.add(edges[k].first, edges[k].second, false, std::max(weight, least_weight));
+    if (distances[k] > least)
+      result.add(edges[k].first, edges[k].second, false, std::max(weight, least_weight));
   }
   return result;
 }

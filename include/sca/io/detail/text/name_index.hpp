@@ -30,7 +30,8 @@ class NameIndex {
     if (2 * (count_ + 1) > std::ssize(slots_)) grow();
     // In a long list, each slot is a wait for memory.
     constexpr std::size_t ahead = 16;
-    if (count_ + ahead < names_->size()) __builtin_prefetch(&slots_[hash_of((*names_)[count_ + ahead]) & (slots_.size() - 1)]);
+    if (count_ + ahead < names_->size())
+      __builtin_prefetch(&slots_[hash_of((*names_)[count_ + ahead]) & (slots_.size() - 1)]);
     const std::uint32_t hash = hash_of((*names_)[count_]);
     Slot& slot = slots_[locate((*names_)[count_], hash)];
     if (slot.position < 0) slot = {hash, count_};
