@@ -8,7 +8,7 @@
 #include "sca/match.hpp"
 #include "shared/output.hpp"
 #include "similarity/graphs.hpp"
-#include "similarity/inputs.hpp"
+#include "similarity/leading_fields.hpp"
 
 namespace sca::cli {
 namespace {
@@ -21,6 +21,7 @@ struct MatchCommand : CommonOptions {
   std::uint64_t seed = 0;
   bool clusters = false;
   bool log_odds = false;
+  bool reasons = false;
 
   void declare(const Command& command) {
     command->get_option("--model")->required(false);
@@ -31,10 +32,11 @@ struct MatchCommand : CommonOptions {
     command->add_flag("--one-to-one", matching.one_to_one, "Give each row one match at most");
     command->add_flag("--clusters", clusters, "Print item,cluster in place of the pairs");
     command->add_flag("--log-odds", log_odds, "Add the column log_odds")->excludes("--clusters");
+    command->add_flag("--reasons", reasons, reasons_help)->excludes("--clusters");
     CLI::Option* const asks =
         command
             .whole("--to-label", to_label, 1, "List so many pairs to label. It needs no --model")
-            ->excludes("--threshold", "--one-to-one", "--clusters", "--log-odds");
+            ->excludes("--threshold", "--one-to-one", "--clusters", "--log-odds", "--reasons");
     command.input("pairs", labelled, "The pairs that are labelled already")->needs(asks);
     command.input("among", among, "Rows of first, second: the only pairs to list")->needs(asks);
     command.seed(seed);
@@ -46,15 +48,9 @@ struct MatchCommand : CommonOptions {
   void run() const;
 };
 
-/// Between two tables the item is printed first, as a file of pairs has it.
-void add_ids(CsvWriter& csv, const io::ItemTable& table, const MatchedPair& pair) {
-  const Edge rows = table.rows_of(pair.first, pair.second);
+void add_ids(CsvWriter& csv, const io::ItemTable& table, Edge rows) {
   csv.add(table.id(rows.first));
   csv.add(table.id(rows.second));
-}
-
-std::string pair_header(const io::ItemTable& table) {
-  return table.parts.empty() ? "first,second" : "item,query";
 }
 
 /// Those that a person can judge a pair by: no vectors, and no wide matrix.
@@ -79,12 +75,21 @@ void MatchCommand::print_pairs(const ModelFile& saved, const io::ItemTable& tabl
   const std::vector<MatchedPair> matches =
       files.queries ? sca::match(saved.model, table.view(0), table.view(1), matching)
                     : sca::match(saved.model, table.view(), matching);
-  CsvWriter csv(pair_header(table) + (log_odds ? ",probability,log_odds" : ",probability"),
+  std::vector<Edge> edges;
+  edges.reserve(matches.size());
+  for (const MatchedPair& pair : matches) edges.push_back(table.rows_of(pair.first, pair.second));
+  const std::vector<std::string> why =
+      reasons ? leading_fields(files.explainer(saved, table), table.view(), table.view(), edges)
+              : std::vector<std::string>();
+
+  CsvWriter csv(std::string(files.queries ? "item,query" : "first,second") + ",probability" +
+                    (log_odds ? ",log_odds" : "") + (reasons ? ",reasons" : ""),
                 saved.shape.single_precision);
-  for (const MatchedPair& pair : matches) {
-    add_ids(csv, table, pair);
-    csv.add(pair.probability);
-    if (log_odds) csv.add(pair.log_odds);
+  for (std::size_t k = 0; k < matches.size(); ++k) {
+    add_ids(csv, table, edges[k]);
+    csv.add(matches[k].probability);
+    if (log_odds) csv.add(matches[k].log_odds);
+    if (reasons) csv.add(why[k]);
     csv.end_row();
   }
   csv.finish();
@@ -123,9 +128,9 @@ void MatchCommand::print_questions(const RuntimeModel& learned, const io::ItemTa
   }
   csv.end_row();
   for (const MatchedPair& pair : questions) {
-    add_ids(csv, table, pair);
-    csv.add("");
     const Edge rows = table.rows_of(pair.first, pair.second);
+    add_ids(csv, table, rows);
+    csv.add("");
     for (const Index k : shown) {
       for (const Index row : {rows.first, rows.second}) csv.add(cell_of(table, row, k));
     }

@@ -2,7 +2,7 @@
 #include "sca/io/index_file.hpp"
 #include "shared/output.hpp"
 #include "similarity/graphs.hpp"
-#include "similarity/inputs.hpp"
+#include "similarity/leading_fields.hpp"
 
 namespace sca::cli {
 namespace {
@@ -14,6 +14,7 @@ struct NeighborsCommand : CommonOptions {
   std::optional<int> component;
   bool approximate = false;
   bool log_odds = false;
+  bool reasons = false;
 
   void declare(const Command& command) {
     files.declare(command);
@@ -25,6 +26,7 @@ struct NeighborsCommand : CommonOptions {
     command->add_flag("--approximate", approximate, "Find about 99% of them, quickly among many")
         ->excludes(kept);
     command->add_flag("--log-odds", log_odds, "Add the column log_odds");
+    command->add_flag("--reasons", reasons, reasons_help)->excludes(kept, "--approximate");
   }
 
   void run() const;
@@ -34,7 +36,7 @@ struct NeighborsCommand : CommonOptions {
 
   void search_index(const ModelFile& saved) const;
   void write(const ModelFile& saved, const SearchHits& hits, const Namer& query_id,
-             const Namer& item_id) const;
+             const Namer& item_id, const std::vector<std::string>& why = {}) const;
 };
 
 void NeighborsCommand::run() const {
@@ -44,11 +46,20 @@ void NeighborsCommand::run() const {
   const io::ItemTable others = files.queries ? files.read_queries(saved, threads) : io::ItemTable();
   const io::ItemTable& queries = files.queries ? others : items;
   const SearchOptions options{.top = top, .component = component};
+  const SearchHits hits = files.queries
+                              ? saved.model.search(view_of(items), view_of(queries), options)
+                              : saved.model.neighbors(view_of(items), options);
+  std::vector<std::string> why;
+  if (reasons) {
+    std::vector<Edge> edges;
+    for (Index query = 0; query < std::ssize(hits); ++query) {
+      for (const Hit& hit : hits[query]) edges.push_back(sca::detail::edge_of(query, hit.item));
+    }
+    why = leading_fields(files.explainer(saved, items), view_of(queries), view_of(items), edges);
+  }
   write(
-      saved,
-      files.queries ? saved.model.search(view_of(items), view_of(queries), options)
-                    : saved.model.neighbors(view_of(items), options),
-      [&](Index row) { return queries.id(row); }, [&](Index row) { return items.id(row); });
+      saved, hits, [&](Index row) { return queries.id(row); },
+      [&](Index row) { return items.id(row); }, why);
 }
 
 void NeighborsCommand::search_index(const ModelFile& saved) const {
@@ -71,17 +82,20 @@ void NeighborsCommand::search_index(const ModelFile& saved) const {
 }
 
 void NeighborsCommand::write(const ModelFile& saved, const SearchHits& hits, const Namer& query_id,
-                             const Namer& item_id) const {
-  const std::string header = "query,rank,item,probability,component";
-  CsvWriter csv(log_odds ? header + ",log_odds" : header, saved.shape.single_precision);
-  for (Index query = 0; query < std::ssize(hits); ++query) {
-    Index rank = 0;
-    for (const Hit& hit : hits[query]) {
-      const auto row = [&](auto... more) {
-        csv.row(query_id(query), ++rank, item_id(hit.item), hit.probability, hit.component,
-                more...);
-      };
-      log_odds ? row(hit.log_odds) : row();
+                             const Namer& item_id, const std::vector<std::string>& why) const {
+  CsvWriter csv(std::string("query,rank,item,probability,component") +
+                    (log_odds ? ",log_odds" : "") + (reasons ? ",reasons" : ""),
+                saved.shape.single_precision);
+  for (Index query = 0, row = 0; query < std::ssize(hits); ++query) {
+    for (Index rank = 0; const Hit& hit : hits[query]) {
+      csv.add(query_id(query));
+      csv.add(++rank);
+      csv.add(item_id(hit.item));
+      csv.add(hit.probability);
+      csv.add(hit.component);
+      if (log_odds) csv.add(hit.log_odds);
+      if (reasons) csv.add(why[row++]);
+      csv.end_row();
     }
   }
   csv.finish();

@@ -42,8 +42,11 @@ TEST_CASE("program: from a table with no labels to its duplicates", "[cli]") {
   CHECK(project.sca("match --items shops.csv --pairs labelled.csv --to-label 7").rows().size() ==
         8);
 
-  const Outcome pairs = project.sca("match --items shops.csv --one-to-one");
+  const Outcome pairs = project.sca("match --items shops.csv --one-to-one --reasons");
   REQUIRE(pairs.rows().size() > 70);
+  CHECK(has(pairs.rows()[1].at(3), "name"));
+  CHECK(
+      has(project.sca("neighbors --items shops.csv --top 1 --reasons").rows().at(1).at(5), "name"));
   project.write("found.csv", pairs.out);
   const auto scored = project.sca("predict --items shops.csv --pairs found.csv").rows();
   for (std::size_t k = 1; const Cells& row : pairs.rows() | std::views::drop(1)) {

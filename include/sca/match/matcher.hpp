@@ -89,15 +89,19 @@ class Matcher {
   static constexpr Index first_stage = 32, largest_stage = 1 << 21;
 
   void for_each_stage(const std::function<void(std::vector<Index>)>& run) const {
-    const std::vector<Index> order = Random(0).permutation(finder_.rows - finder_.first_seeker());
-    std::vector<Index> ends{std::ssize(order)};
+    // Each row draws a lot, and each stage takes a range of the lots.
+    const Index seekers = finder_.rows - finder_.first_seeker();
+    std::vector<Index> ends{seekers};
     while (ends.back() > 8 * first_stage) {
       ends.push_back(std::max(ends.back() / 8, ends.back() - largest_stage));
     }
+    const std::vector<Index> lots = Random(0).permutation(seekers);
     for (Index begin = 0; !ends.empty(); begin = ends.back(), ends.pop_back()) {
-      std::vector<Index> rows(order.begin() + begin, order.begin() + ends.back());
-      for (Index& row : rows) row += finder_.first_seeker();
-      std::ranges::sort(rows);
+      std::vector<Index> rows;
+      for (Index at = 0; at < seekers; ++at) {
+        if (lots[at] >= begin && lots[at] < ends.back())
+          rows.push_back(finder_.first_seeker() + at);
+      }
       run(std::move(rows));
     }
   }
