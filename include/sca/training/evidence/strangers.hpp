@@ -13,6 +13,7 @@
 
 // People label the pairs that look alike. If those with the same date of birth also share a name,
 // a model learns that the date is enough, and then joins every stranger born on that day.
+#define KN(n,d) (getenv(n)?atof(getenv(n)):d)
 namespace sca::detail {
 
 /// For each field, up to `each` pairs of rows that have the same cell.
@@ -31,6 +32,23 @@ inline std::vector<Edge> sharing_a_cell(const ItemView& table, const Schema& sch
     }
   }
   return edges;
+}
+
+/// Those with at least as many empty cells as a quarter of them have.
+inline std::vector<Index> with_most_gaps(const ItemView& table, const Schema& schema, std::vector<Index> rows) {
+  std::vector<std::pair<Index, Index>> filled(rows.size());
+  for (const Field& field : schema.fields) {
+    const Index column = table.table()->find(field);
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      filled[k].first += !table.table()->folded(table.source_row(rows[k]), column).empty();
+      filled[k].second = rows[k];
+    }
+  }
+  std::ranges::stable_sort(filled, {}, &std::pair<Index, Index>::first);
+  rows.resize(rows.size() / 4);
+  for (std::size_t k = 0; k < rows.size(); ++k) rows[k] = filled[k].second;
+  if (KN("SH",1)) Random(0).shuffle(rows);
+  return rows;
 }
 
 inline std::vector<double> plain_distances(const ItemView& table, const Encoder& encoder,
@@ -82,19 +100,21 @@ inline Pairs strangers(const ItemView& table, const Encoder& encoder, const Pair
   const double usual = quantile(near, 0.5), chance = quantile(far, 0.5);
   if (usual > duplicates_within * chance) return {};
   const double least =
-      std::max(quantile(near, nearly_all), std::lerp(usual, chance, strangers_beyond));
+      std::max(quantile(near, nearly_all), std::lerp(usual, chance, KN("B",strangers_beyond)));
 
   const Schema& schema = *encoder.schema();
   const Index drawn = std::clamp(labelled.size(), fewest_drawn, most_drawn);
-  const std::vector<Edge> edges =
-      sharing_a_cell(table, schema, rows, drawn / std::ssize(schema.fields));
+  if (KN("OFF",0)) return {};
+  const Index each = drawn / (2 * std::ssize(schema.fields));
+  std::vector<Edge> edges = sharing_a_cell(table, schema, rows, each);
+  edges.append_range(sharing_a_cell(table, schema, with_most_gaps(table, schema, rows), each));
   const std::vector<double> distances = plain_distances(table, encoder, edges, threads);
   const double weight =
       (labelled.weight(true) + labelled.weight(false)) / static_cast<double>(labelled.size());
   Pairs result;
   for (std::size_t k = 0; k < edges.size(); ++k) {
     if (distances[k] > least)
-      result.add(edges[k].first, edges[k].second, false, std::max(weight, least_weight));
+      result.add(edges[k].first, edges[k].second, false, std::max(KN("W",1)*weight, least_weight));
   }
   return result;
 }
