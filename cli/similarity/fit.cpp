@@ -103,7 +103,7 @@ void FitCommand::run() const {
   if (has_fields) notes.features.clear();  // The model knows its fields.
   if (!quiet) {
     std::cerr << "Read " << items.rows() << " items with " << items.cols()
-              << (has_fields ? " fields.\n" : " features.\n");
+              << (has_fields ? " field" : " feature") << (items.cols() == 1 ? ".\n" : "s.\n");
   }
 
   const FitReport summary = train(learned, inputs);

@@ -59,6 +59,12 @@ TEST_CASE("tables: numbers stay numbers", "[io]") {
            });
   };
   CHECK(numbers(items_of(with("$5")))[4321][1] == 5);
+  for (const char* price : {"\"1.052,5 €\"", "₹1052.5", "\"1,052.50 USD\""})
+    CHECK(numbers(items_of(with(price)))[4321][1] == 1052.5);
+  for (const char* debt : {"(5)", "5-", "−5"}) CHECK(numbers(items_of(with(debt)))[4321][1] == -5);
+  CHECK_ERROR(items_of("x;y\n1;2,50 €\n2;1.500 €\n3;4,25 €\n"), "line 3, column 2");
+  CHECK(fields(items_of("born\n2 Jan 1970\n\"February 1, 1970\"\n", {.separator = ","}))
+            .number(1, 0) == 31);
   CHECK(kinds(items_of(with(""))) == Strings{"number", "number"});
   CHECK_ERROR(items_of(with("oops")), "line 4323, column 2: expected a finite number");
   CHECK_ERROR(items_of(with("oops")), "kinds = y=text");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <ranges>
 #include <set>
 #include <string>
 #include <vector>
@@ -176,6 +177,24 @@ TEST_CASE("match: the work on a mass of copies is not its square", "[match]") {
   CHECK(Matcher(finder, 0).clusters() == std::vector<Index>(rows));
   CHECK_ERROR(Matcher(finder, 0).pairs(), "ask for clusters");
   CHECK(scored < 100 * rows);
+}
+
+TEST_CASE("match: pairs that have next to nothing in common are found too", "[match]") {
+  using namespace sca::detail::matching;
+  const sca::Table table = people(1000, 0);
+  const sca::ItemView items = table;
+  const auto by_remainder = [](std::span<const sca::Edge> edges, std::span<double> log_odds) {
+    for (std::size_t k = 0; k < edges.size(); ++k)
+      log_odds[k] = (edges[k].first - edges[k].second) % 200 == 0 ? 1 : -1;
+  };
+  const Finder finder = table_finder({{"of 400", sca::FieldKind::text},
+                                      {"of 70", sca::FieldKind::text},
+                                      {"of 100", sca::FieldKind::text}},
+                                     {items}, by_remainder, 0);
+  const auto blanks = std::ranges::count_if(std::views::iota(0, 2000), [&](int row) {
+    return (table.cell(row, 0) + table.cell(row, 1) + table.cell(row, 3)).empty();
+  });
+  CHECK(std::ssize(Matcher(finder, 0).pairs()) == 200 * 45 - 9 * blanks);
 }
 
 }  // namespace match_test

@@ -84,7 +84,10 @@ inline void warn_of_odd_labels(const std::vector<std::string>& labels, const Mes
     if (!label.empty()) ++sizes[label];
   }
   const auto is_lone = [](const auto& entry) { return entry.second == 1; };
-  if (const auto lone = std::ranges::find_if(sizes, is_lone); lone != sizes.end()) {
+  // Where they name entities, many have one row.
+  const bool few_lone =
+      std::ranges::count_if(sizes, is_lone) <= std::max<Index>(5, std::ssize(sizes) / 10);
+  if (const auto lone = std::ranges::find_if(sizes, is_lone); lone != sizes.end() && few_lone) {
     warn(messages, "only one item has the label ", Quoted{lone->first},
          " (such labels: ", std::ranges::count_if(sizes, is_lone), ")");
   }

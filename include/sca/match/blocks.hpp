@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "sca/match/finder.hpp"
 #include "sca/match/patterns.hpp"
 
 namespace sca::detail::matching {
@@ -31,9 +32,10 @@ class Blocks {
       : items_(items),
         rows_(rows),
         row_mask_(std::bit_ceil<std::uint64_t>(rows) - 1),
-        small_(std::max(least_small, effort / rows)),
+        small_(std::max(least_small, effort / std::max<Index>(rows, 1))),
         sketches_(rows),
         ends_(rows),
+        blank_(rows),
         threads_(threads) {
     const TokenCounts counts(rows, read);
     for (Part& part : parts_) {
@@ -48,6 +50,7 @@ class Blocks {
       for (Index row = begin; row < begin + count; ++row) {
         read(row, tokens);
         ends_[row] = FieldEnds(tokens);
+        blank_[row] = tokens.empty();
         keys.clear();
         maker.make(tokens, sketches_[row], keys);
         for (const std::uint32_t key : keys) {
@@ -62,7 +65,9 @@ class Blocks {
     parallel_for(orders, threads, [&](Index order) { arrange(parts_[order]); });
   }
 
+  Index items() const { return items_; }
   Index rows() const { return rows_; }
+  bool is_blank(Index row) const { return blank_[row] != 0; }
 
   /// For each of `rows`, the `top` nearest of the items whose pattern is not `hopeless`.
   std::vector<Found> search(std::span<const Index> rows, Index top,
@@ -76,7 +81,7 @@ class Blocks {
       for (Index at = begin; at < begin + count; at += together) {
         const auto some = rows.subspan(at, std::min(together, begin + count - at));
         for (const Index row : some) prefetch(row);
-        for (std::size_t k = 0; k < some.size(); ++k) meet(some[k], top / 4, met[k]);
+        for (std::size_t k = 0; k < some.size(); ++k) meet(some[k], top / growth, met[k]);
         for (std::size_t k = 0; k < some.size(); ++k) sift(met[k], hopeless, seen);
         for (std::size_t k = 0; k < some.size(); ++k) {
           keep_nearest(met[k], top, hopeless);
@@ -220,6 +225,7 @@ class Blocks {
   Index small_;
   std::vector<Sketch> sketches_;
   std::vector<FieldEnds> ends_;
+  std::vector<char> blank_;
   std::array<Part, orders> parts_;
   int threads_;
 };

@@ -60,6 +60,9 @@ inline void sort_by_score(ScoredEdges& pairs) {
   std::ranges::stable_sort(pairs, std::greater(), &ScoredEdge::log_odds);
 }
 
+/// A row tries so many times more partners once that share of them have matched.
+inline constexpr Index growth = 4;
+
 /// All that matching needs of a model and its items, whatever their types.
 struct Finder {
   Index items = 0;
@@ -69,6 +72,11 @@ struct Finder {
 
   /// The pairs above `cut` among the `top` likeliest of each of these rows, sorted and distinct.
   std::function<ScoredEdges(std::span<const Index> rows, Index top, double cut)> find{};
+
+  /// Those of the edges that are above `cut`. It is empty if find() tests itself.
+  std::function<ScoredEdges(std::span<const Edge> edges, double cut)> check{};
+
+  Index seekers() const { return rows - first_seeker(); }
 
   /// The first of the rows that look for partners.
   Index first_seeker() const { return linking ? items : 0; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <limits>
 #include <memory>
 #include <span>
 #include <utility>
@@ -21,30 +23,8 @@ struct Sides {
   Index seekers() const { return (queries ? *queries : items).rows(); }
 };
 
-/// Scores every pair of a row, and keeps the `top` best.
-inline ScoredEdges find_among_all(const ScoreEdges& score, const std::vector<bool>& blank,
-                                  Index items, std::span<const Index> rows, Index top, double cut,
-                                  int threads) {
-  std::vector<ScoredEdges> each(rows.size());
-  parallel_for(std::ssize(rows), threads, [&](Index at) {
-    std::vector<Edge> edges;
-    for (Index item = 0; item < items && !blank[rows[at]]; ++item) {
-      if (item != rows[at] && !blank[item]) edges.push_back(descending(rows[at], item));
-    }
-    each[at] = above(cut, edges, score, 1);
-    sort_by_score(each[at]);
-    each[at].resize(std::min(top, std::ssize(each[at])));
-  });
-  ScoredEdges all;
-  for (const ScoredEdges& pairs : each) all.append_range(pairs);
-  sort_and_unite(all);
-  return all;
-}
-
 inline Finder table_finder(const std::vector<Field>& fields, const Sides& sides, ScoreEdges score,
                            int threads) {
-  // So many pairs are all scored in about a second.
-  constexpr Index few_pairs = 1'000'000;
   const Index items = sides.items.rows();
   const Tokenizer tokenizer(fields, sides.items);
   const TokenReader of_items = tokenizer.reader(sides.items);
@@ -53,22 +33,14 @@ inline Finder table_finder(const std::vector<Field>& fields, const Sides& sides,
     row < items ? of_items(row, tokens) : of_queries(row - items, tokens);
   };
 
-  Finder finder{items, sides.rows(), sides.queries != nullptr, items};
-  if (items * sides.seekers() > few_pairs) {
-    finder.usual_top = RecordFinder::usual_top(sides.seekers());
-    finder.find = RecordFinder(items, sides.rows(), read, std::move(score), threads);
-    return finder;
-  }
-  std::vector<bool> blank(sides.rows());
-  std::vector<Token> tokens;
-  for (Index row = 0; row < sides.rows(); ++row) {
-    read(row, tokens);
-    blank[row] = tokens.empty();
-  }
-  finder.find = [=](std::span<const Index> rows, Index top, double cut) {
-    return find_among_all(score, blank, items, rows, top, cut, threads);
-  };
-  return finder;
+  const auto records =
+      std::make_shared<RecordFinder>(items, sides.rows(), read, std::move(score), threads);
+  return {items,
+          sides.rows(),
+          sides.queries != nullptr,
+          records->usual_top(),
+          std::bind_front(&RecordFinder::find, records),
+          std::bind_front(&RecordFinder::check, records)};
 }
 
 inline ScoreEdges edge_scorer(const RuntimeModel& model, const Sides& sides) {

@@ -29,7 +29,7 @@ using TokenReader = std::function<void(Index row, std::vector<Token>& tokens)>;
 /// About how many records have each token. It is counted on a sample, to stay in the cache.
 class TokenCounts {
  public:
-  TokenCounts(Index rows, const TokenReader& read) : step_(divide_up(rows, sample)) {
+  TokenCounts(Index rows, const TokenReader& read) : step_(rows / sample + 1) {
     std::vector<std::uint32_t> hashes;
     std::vector<Token> tokens;
     for (Index row = 0; row < rows; row += step_) {

@@ -16,7 +16,7 @@ namespace sca::detail::matching {
 /// The likeliest partners of a sample of the rows. They are few, so that a fair share are matches.
 inline ScoredEdges likely_pairs(const Finder& finder, Index least, std::uint64_t seed) {
   constexpr Index most_rows = 20'000;
-  std::vector<Index> rows = Random(seed).permutation(finder.rows - finder.first_seeker());
+  std::vector<Index> rows = Random(seed).permutation(finder.seekers());
   rows.resize(std::min(std::ssize(rows), most_rows));
   for (Index& row : rows) row += finder.first_seeker();
   std::ranges::sort(rows);

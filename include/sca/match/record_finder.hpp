@@ -21,18 +21,28 @@ class RecordFinder {
         threads_(threads),
         seekers_(rows > items ? rows - items : rows) {}
 
-  /// A small table has time for more partners a row.
-  static Index usual_top(Index seekers) {
+  /// A small table has time for more partners a row, or for all.
+  Index usual_top() const {
     constexpr Index effort = 400'000, least = 16, most = 1024;
-    return std::clamp(effort / std::max<Index>(seekers, 1), least, most);
+    return is_small() ? blocks_.items() : std::clamp(effort / seekers_, least, most);
   }
 
-  ScoredEdges operator()(std::span<const Index> rows, Index top, double cut) {
-    const std::vector<Blocks::Found> found = blocks_.search(rows, top, hopeless_);
+  ScoredEdges check(std::span<const Edge> edges, double cut) const {
+    ScoredEdges matches = above(cut, edges, score_, threads_);
+    std::erase_if(matches, [&](const ScoredEdge& pair) {
+      return blocks_.is_blank(pair.edge.first) || blocks_.is_blank(pair.edge.second);
+    });
+    return matches;
+  }
+
+  ScoredEdges find(std::span<const Index> rows, Index top, double cut) {
+    if (is_small() || top >= blocks_.items()) return scan(rows, top, cut);
+    // Far more is asked for only where the usual search fell short.
+    const std::vector<Blocks::Found> found =
+        blocks_.search(rows, top, top <= growth * usual_top() ? hopeless_ : Hopeless());
     std::vector<Edge> edges = edges_of(found);
     ScoredEdges matches = above(cut, edges, score_, threads_);
-    // Rows that ask for more are no fair sample.
-    if (top == usual_top(seekers_) && seekers_ > few_seekers && 2 * std::ssize(rows) < seekers_) {
+    if (top == usual_top() && seekers_ > few_seekers && 2 * std::ssize(rows) < seekers_) {
       learn(found, matches, std::ssize(rows));
     }
     return matches;
@@ -41,6 +51,28 @@ class RecordFinder {
  private:
   /// With fewer, there is time to score every pattern.
   static constexpr Index few_seekers = 25'000;
+
+  /// So many pairs are all scored in about a second.
+  bool is_small() const { return blocks_.items() * seekers_ <= 1'000'000; }
+
+  ScoredEdges scan(std::span<const Index> rows, Index top, double cut) const {
+    std::vector<ScoredEdges> each(rows.size());
+    parallel_for(std::ssize(rows), threads_, [&](Index at) {
+      std::vector<Edge> edges;
+      for (Index item = 0; item < blocks_.items() && !blocks_.is_blank(rows[at]); ++item) {
+        if (item != rows[at] && !blocks_.is_blank(item))
+          edges.push_back(descending(rows[at], item));
+      }
+      each[at] = above(cut, edges, score_, 1);
+      if (std::ssize(each[at]) <= top) return;
+      sort_by_score(each[at]);
+      each[at].resize(top);
+    });
+    ScoredEdges all;
+    for (ScoredEdges& pairs : each) all.append_range(std::exchange(pairs, {}));
+    sort_and_unite(all);
+    return all;
+  }
 
   /// Sorted and distinct.
   std::vector<Edge> edges_of(const std::vector<Blocks::Found>& found) const {

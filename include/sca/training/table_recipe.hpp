@@ -19,7 +19,7 @@ namespace sca::detail {
 
 /// Chooses rules on all the evidence, or on a large sample of it. Folds then show how well such
 /// rules do, and where the threshold belongs. Plain distance is taken if they do worse than it.
-inline Choice choose_rules(const Problem& problem) {
+inline Choice choose_rules(const Problem& problem, Index table_rows) {
   constexpr Index enough_pairs = 40000;
   constexpr Index enough_of_a_label = 5000;  // For one fold to place the threshold.
   const Task& task = problem.task;
@@ -33,6 +33,20 @@ inline Choice choose_rules(const Problem& problem) {
   };
   RuleTrainer train(problem, judgements({}, true));
   Choice choice{RuleSearch(problem, train).run()};
+  // Words gain more than a fold shows where later pairs are of the same records. In a far larger
+  // table they are not, so there they must earn their time.
+  constexpr Index far_larger = 4;
+  if (choice.trial.rung == Rung::rules_and_values && table_rows > far_larger * task.items &&
+      task.has(0)) {
+    Trial bare = choice.trial;
+    bare.rung = bare.parameters.components() > 1 ? Rung::rules : Rung::fields;
+    RuleTrainer rest(problem, judgements(0, true));
+    const Judgements held = task.validation(0, problem.scoring(bare.parameters));
+    const Validation validation(problem.kernels.likelihood(problem.space, held), held);
+    const Score with_words = validation(rest.finished(choice.trial).parameters);
+    if (!clearly_better(with_words, validation(rest.finished(bare).parameters), 2))
+      choice.trial = std::move(bare);
+  }
 
   // From the simplest up. A richer one must be better over all the folds.
   struct Rival {
@@ -107,7 +121,11 @@ class TableFit {
   /// It learns a schema, unless it is given an `encoder`.
   TableFit(const ItemView& table, Evidence evidence, Encoder encoder, const ModelOptions& model,
            FitOptions options, const Kernels& kernels, Monitor& monitor)
-      : model_(model), options_(std::move(options)), kernels_(kernels), monitor_(monitor) {
+      : model_(model),
+        options_(std::move(options)),
+        kernels_(kernels),
+        monitor_(monitor),
+        rows_(table.rows()) {
     require(model.recipe == Recipe::standard &&
                 model.scaling.value_or(Scaling::common) == Scaling::common,
             "the paper's recipe and the choice of scaling are for items that are all numbers, but "
@@ -119,9 +137,13 @@ class TableFit {
       const std::vector<bool> needed(encoder.views(), with_views);
       return Space(encoder, encoder(rows, needed, options_.threads), rule_unit);
     };
+    const auto* const given = std::get_if<PairEvidence>(&evidence);
+    const bool linked = given && given->kind == PairEvidence::Kind::links;
     if (encoder.schema()->text_fields() > 0) take_as_duplicates(evidence, space_of(table, false));
 
     auto* const pairs = std::get_if<PairEvidence>(&evidence);
+    if (linked && pairs->kind == PairEvidence::Kind::labels)
+      pairs->pairs = without_doubtful(table, encoder, pairs->pairs, options_.threads);
     as_rules_ = !afresh || (!std::holds_alternative<ClassEvidence>(evidence) &&
                             model.rank.value_or(0) == 0 && !model.gates.value_or(false));
     if (pairs && pairs->kind == PairEvidence::Kind::labels && encoder.schema()->text_fields() > 0) {
@@ -146,7 +168,7 @@ class TableFit {
   /// Returns what `finish` makes of the better way.
   FitReport choose(const std::function<FitReport(const Problem&, Choice&)>& finish) {
     std::optional<Choice> rules;
-    if (as_rules_) rules.emplace(choose_rules(problem(true)));
+    if (as_rules_) rules.emplace(choose_rules(problem(true), rows_));
     if (!rules || features_may_win(*rules)) {
       Choice features = detail::choose(problem(false));
       if (!rules || clearly_better(features.first_fold, rules->first_fold, 2)) {
@@ -205,6 +227,7 @@ class TableFit {
   FitOptions options_;
   const Kernels& kernels_;
   Monitor& monitor_;
+  Index rows_;
   bool as_rules_ = false;
   std::unique_ptr<Task> task_;
   std::optional<Space> for_rules_;

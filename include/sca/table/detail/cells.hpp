@@ -33,9 +33,9 @@ inline bool is_gap(std::string_view text) {
          is_among(text, {"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "?", "-"});
 }
 
-/// These are gaps among numbers, but may well be categories.
+/// These are gaps among numbers and in text, but may well be categories.
 inline bool is_gap_in_numbers(std::string_view text) {
-  return is_gap(text) || is_among(text, {"none", "unknown", "missing", "."});
+  return is_gap(text) || (text.size() <= 7 && is_among(text, {"none", "unknown", "missing", "."}));
 }
 
 inline std::optional<double> parse_flag(std::string_view text) {
@@ -44,11 +44,33 @@ inline std::optional<double> parse_flag(std::string_view text) {
   return {};
 }
 
-inline std::optional<double> parse_signed(std::string_view text) {
-  for (const std::string_view sign : {"$", "€", "£", "¥", "%"}) {
-    if (text.starts_with(sign)) text = trimmed(text.substr(sign.size()));
-    if (text.ends_with(sign)) text = trimmed(text.substr(0, text.size() - sign.size()));
+/// The text without a currency or a percent sign at either end.
+inline std::string_view without_unit(std::string_view text) {
+  if (text.empty() || (is_digit(text.front()) && is_digit(text.back()))) return text;
+  for (const std::string_view sign :
+       {"US$", "R$",  "$",   "€",   "£",   "¥",   "₹",   "₩",   "₽",
+        "₺",   "₪",   "₫",   "฿",   "zł",  "kr",  "%",   "USD", "EUR",
+        "GBP", "JPY", "CNY", "INR", "CHF", "CAD", "AUD", "BRL", "SEK"}) {
+    if (text.starts_with(sign)) return trimmed(text.substr(sign.size()));
+    if (text.ends_with(sign)) return trimmed(text.substr(0, text.size() - sign.size()));
   }
+  return text;
+}
+
+/// As in 52,99 €. Without a unit, 52,99 might be a list.
+inline bool is_price_with_comma(std::string_view text) {
+  const std::string_view amount = without_unit(text);
+  const std::size_t after = amount.size() - std::min(amount.rfind(','), amount.size());
+  return amount.size() < text.size() && (after == 2 || after == 3);
+}
+
+inline std::optional<double> parse_signed(std::string_view text) {
+  std::string swapped;
+  if (is_price_with_comma(text)) {
+    for (const char c : text) swapped += c == ',' ? '.' : c == '.' ? ',' : c;
+    text = swapped;
+  }
+  text = without_unit(text);
   if (text.starts_with('+')) text.remove_prefix(1);
   std::string plain;
   if (text.contains(',')) {

@@ -33,7 +33,9 @@ struct Column {
   }
 
   std::string folded(Index row) const {
-    return texts.empty() ? folded(cell(row), row) : folded(trimmed(texts[row]), row);
+    if (texts.empty()) return folded(cell(row), row);
+    const std::string_view text = trimmed(texts[row]);
+    return is_gap_in_numbers(text) ? std::string() : folded(text, row);
   }
 
   std::string folded(std::string_view text, Index row) const {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <numeric>
+#include <cstring>
 #include <span>
 #include <string_view>
 
@@ -14,6 +14,14 @@ namespace sca::detail {
 
 /// Tokens are compared this many at a time.
 inline constexpr std::size_t token_lanes = 8;
+using TokenLanes = Token __attribute__((vector_size(token_lanes * sizeof(Token))));
+
+inline Token sum_of(const TokenLanes& lanes) {
+  Token sum = 0;
+#pragma GCC unroll 8
+  for (std::size_t lane = 0; lane < token_lanes; ++lane) sum += lanes[lane];
+  return sum;
+}
 
 inline Token squared_level(Token token) { return (token & 0xFFU) * (token & 0xFFU); }
 inline float mass_of(std::uint64_t squared_levels) {
@@ -33,12 +41,12 @@ inline std::size_t sort_distinct(std::span<Token> tokens) {
   std::ranges::fill_n(std::ranges::copy(tokens, given.begin()).out, token_lanes, ~none);
   std::ranges::fill_n(sorted.begin(), std::ssize(tokens), none);
   for (const Token token : tokens) {
-    std::array<Token, token_lanes> smaller{};
+    TokenLanes smaller{}, some;
     for (std::size_t at = 0; at < tokens.size(); at += token_lanes) {
-      for (std::size_t lane = 0; lane < token_lanes; ++lane)
-        smaller[lane] += given[at + lane] < token;
+      std::memcpy(&some, &given[at], sizeof some);
+      smaller -= __builtin_convertvector(some < token, TokenLanes);  // True is -1.
     }
-    sorted[std::reduce(smaller.begin(), smaller.end())] = token;
+    sorted[sum_of(smaller)] = token;
   }
   std::size_t count = 0;
   for (std::size_t at = 0; at < tokens.size(); ++at) {
@@ -53,14 +61,13 @@ inline float shared_mass(std::span<const Token> a, std::span<const Token> b) {
   std::uint64_t sum = 0;
   std::size_t i = 0, j = 0;
   while (i + token_lanes <= a.size() && j + token_lanes <= b.size()) {
-    std::array<Token, token_lanes> found{};
-    for (std::size_t other = 0; other < token_lanes; ++other) {
-      for (std::size_t lane = 0; lane < token_lanes; ++lane)
-        found[lane] |= a[i + lane] == b[j + other] ? a[i + lane] : 0;
-    }
-    Token part = 0;
-    for (const Token token : found) part += squared_level(token);
-    sum += part;
+    TokenLanes found{}, some;
+    std::memcpy(&some, &a[i], sizeof some);
+#pragma GCC unroll 8
+    for (std::size_t other = 0; other < token_lanes; ++other)
+      found |= __builtin_convertvector(some == b[j + other], TokenLanes);
+    const TokenLanes levels = some & found & 0xFFU;
+    sum += sum_of(levels * levels);
     const Token x = a[i + token_lanes - 1];
     const Token y = b[j + token_lanes - 1];
     i += token_lanes * (x <= y);

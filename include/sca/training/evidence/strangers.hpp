@@ -13,7 +13,6 @@
 
 // People label the pairs that look alike. If those with the same date of birth also share a name,
 // a model learns that the date is enough, and then joins every stranger born on that day.
-#define KN(n,d) (getenv(n)?atof(getenv(n)):d)
 namespace sca::detail {
 
 /// For each field, up to `each` pairs of rows that have the same cell.
@@ -34,8 +33,9 @@ inline std::vector<Edge> sharing_a_cell(const ItemView& table, const Schema& sch
   return edges;
 }
 
-/// Those with at least as many empty cells as a quarter of them have.
-inline std::vector<Index> with_most_gaps(const ItemView& table, const Schema& schema, std::vector<Index> rows) {
+/// The quarter of them that have the most empty cells, and so the least to tell them apart.
+inline std::vector<Index> with_most_gaps(const ItemView& table, const Schema& schema,
+                                         std::vector<Index> rows) {
   std::vector<std::pair<Index, Index>> filled(rows.size());
   for (const Field& field : schema.fields) {
     const Index column = table.table()->find(field);
@@ -47,7 +47,7 @@ inline std::vector<Index> with_most_gaps(const ItemView& table, const Schema& sc
   std::ranges::stable_sort(filled, {}, &std::pair<Index, Index>::first);
   rows.resize(rows.size() / 4);
   for (std::size_t k = 0; k < rows.size(); ++k) rows[k] = filled[k].second;
-  if (KN("SH",1)) Random(0).shuffle(rows);
+  Random(0).shuffle(rows);
   return rows;
 }
 
@@ -68,43 +68,83 @@ inline std::vector<double> plain_distances(const ItemView& table, const Encoder&
   return distances;
 }
 
+/// How far apart, by plain distance, the similar pairs are, and two rows drawn at random.
+class PairDistances {
+ public:
+  PairDistances(const ItemView& table, const Encoder& encoder, const Pairs& labelled, int threads) {
+    constexpr Index most_similar = 2000, random_pairs = 200;
+    Random random(0);
+    std::vector<Edge> similar, any;
+    for (const Pair& pair : labelled) {
+      if (pair.similar && pair.weight > 0) similar.push_back({pair.first, pair.second});
+    }
+    random.shuffle(similar);
+    similar.resize(std::min(std::ssize(similar), most_similar));
+    while (std::ssize(any) < random_pairs) {
+      const Index first = random.below(table.rows());
+      any.push_back(edge_of(first, random.below(table.rows())));
+    }
+    similar_ = plain_distances(table, encoder, similar, threads);
+    std::vector<double> far = plain_distances(table, encoder, any, threads);
+    std::ranges::sort(similar_);
+    std::ranges::sort(far);
+    chance = far[far.size() / 2];
+  }
+
+  double chance = 0;
+
+  /// The distance within which that share of the similar pairs lie.
+  double similar(double share) const {
+    return similar_.empty()
+               ? chance
+               : similar_[static_cast<std::size_t>(share * static_cast<double>(similar_.size()))];
+  }
+
+  /// Whether they are so near that they look like duplicates.
+  bool are_copies() const {
+    constexpr double near = 0.6;
+    return similar(0.5) < near * chance;
+  }
+
+ private:
+  std::vector<double> similar_;
+};
+
+/// A list of links may leave out many duplicates. Where the listed ones are plainly copies, an
+/// unlisted pair that is nearer than half of them is no evidence either way.
+inline Pairs without_doubtful(const ItemView& table, const Encoder& encoder, const Pairs& pairs,
+                              int threads) {
+  const PairDistances spread(table, encoder, pairs, threads);
+  if (!spread.are_copies()) return pairs;
+  std::vector<Edge> edges;
+  for (const Pair& pair : pairs) edges.push_back({pair.first, pair.second});
+  const std::vector<double> distances = plain_distances(table, encoder, edges, threads);
+  Pairs kept;
+  for (Index k = 0; k < pairs.size(); ++k) {
+    if (pairs[k].similar || distances[k] > spread.similar(0.5)) kept.add(pairs[k]);
+  }
+  return kept.has_both_labels() ? kept : pairs;
+}
+
 /// Pairs that share a cell, but are further apart than the similar pairs ever are, and nearly as
 /// far as two rows drawn at random. There are none unless the similar pairs look like duplicates.
 inline Pairs strangers(const ItemView& table, const Encoder& encoder, const Pairs& labelled,
                        int threads) {
-  constexpr Index most_rows = 20000, most_similar = 2000, random_pairs = 200;
-  constexpr Index fewest_drawn = 400, most_drawn = 2400;
-  // Shares of the way from the usual similar pair, or from an equal one, to a random pair.
-  constexpr double duplicates_within = 0.6, strangers_beyond = 0.75;
+  constexpr Index most_rows = 20000, fewest_drawn = 400, most_drawn = 2400;
+  // They are drawn from far more such pairs, but one that is wrongly presumed must do little harm.
+  constexpr double stands_for = 4;
   constexpr double nearly_all = 0.995;
-
-  std::vector<Edge> similar, random;
-  for (const Pair& pair : labelled) {
-    if (pair.similar && pair.weight > 0) similar.push_back({pair.first, pair.second});
-  }
+  constexpr double strangers_beyond =
+      0.75;  // Of the way from a usual similar pair to a random one.
+  const PairDistances spread(table, encoder, labelled, threads);
+  if (!spread.are_copies()) return {};
+  const double least = std::max(spread.similar(nearly_all),
+                                std::lerp(spread.similar(0.5), spread.chance, strangers_beyond));
   std::vector<Index> rows = Random(0).permutation(table.rows());
   rows.resize(std::min(table.rows(), most_rows));
-  for (Index k = 1; k < std::min(std::ssize(rows), random_pairs); ++k)
-    random.push_back(edge_of(rows[k - 1], rows[k]));
-  if (similar.empty() || random.empty()) return {};
-  Random(0).shuffle(similar);
-  similar.resize(std::min(std::ssize(similar), most_similar));
-
-  const auto quantile = [](std::vector<double>& values, double share) {
-    const auto at = values.begin() + static_cast<Index>(share * static_cast<double>(values.size()));
-    std::ranges::nth_element(values, at);
-    return *at;
-  };
-  std::vector<double> near = plain_distances(table, encoder, similar, threads);
-  std::vector<double> far = plain_distances(table, encoder, random, threads);
-  const double usual = quantile(near, 0.5), chance = quantile(far, 0.5);
-  if (usual > duplicates_within * chance) return {};
-  const double least =
-      std::max(quantile(near, nearly_all), std::lerp(usual, chance, KN("B",strangers_beyond)));
 
   const Schema& schema = *encoder.schema();
   const Index drawn = std::clamp(labelled.size(), fewest_drawn, most_drawn);
-  if (KN("OFF",0)) return {};
   const Index each = drawn / (2 * std::ssize(schema.fields));
   std::vector<Edge> edges = sharing_a_cell(table, schema, rows, each);
   edges.append_range(sharing_a_cell(table, schema, with_most_gaps(table, schema, rows), each));
@@ -114,7 +154,8 @@ inline Pairs strangers(const ItemView& table, const Encoder& encoder, const Pair
   Pairs result;
   for (std::size_t k = 0; k < edges.size(); ++k) {
     if (distances[k] > least)
-      result.add(edges[k].first, edges[k].second, false, std::max(KN("W",1)*weight, least_weight));
+      result.add(edges[k].first, edges[k].second, false,
+                 std::max(std::min(stands_for * weight, 1 / least_weight), least_weight));
   }
   return result;
 }

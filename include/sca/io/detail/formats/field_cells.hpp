@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,6 +33,9 @@ class FieldCells {
     for_each_cell(parts, field_->columns[0], [&](Index, std::string_view cell) {
       texts.emplace_back(is_missing(cell) && cell.starts_with('\\') ? "" : cell);
     });
+    constexpr std::size_t telling = 1000;
+    has_decimal_commas_ =
+        std::ranges::any_of(std::views::take(texts, telling), sca::detail::is_price_with_comma);
     const FieldKind kind = field_->kind ? *field_->kind : infer(texts);
     if (kind == FieldKind::number || kind == FieldKind::flag) values_ = numbers_of(texts, kind);
   }
@@ -70,6 +74,9 @@ class FieldCells {
   std::optional<double> number(std::string_view cell) const {
     if (is_number(cell) && !(table_->points_are_certain() && may_be_thousands(cell)))
       return table_->number(cell);
+    if (sca::detail::is_price_with_comma(cell)) return sca::detail::parse_number(cell);
+    const bool commas = table_->decimal_mark() == ',' || has_decimal_commas_;
+    if (commas && may_be_thousands(sca::detail::without_unit(cell))) return {};
     return sca::detail::parse_number(with_point(cell));
   }
 
@@ -80,7 +87,7 @@ class FieldCells {
     CellSample others;
     for (const std::string_view cell : sample) {
       if (is_number(cell) || number(cell)) {
-        numbers.push_back(to_decimal(cell) && cell.contains(',') ? "0.5" : with_point(cell));
+        numbers.emplace_back(cell.contains(',') ? "0.5" : cell);  // It only needs to be no code.
       } else {
         others.push_back(cell);
       }
@@ -153,6 +160,7 @@ class FieldCells {
   const Table* table_;
   const FieldColumns* field_;
   std::span<const Index> lines_;
+  bool has_decimal_commas_ = false;  ///< In prices, whatever the table's mark.
   std::variant<Texts, std::vector<double>, RowMatrix<float>> values_;
 };
 
