@@ -136,6 +136,25 @@ TEST_CASE("match: duplicates in a table, against brute force", "[match]") {
   CHECK(std::ranges::count_if(across, would_both_gain) <= may_lose);
 }
 
+TEST_CASE("match: strangers who share one cell are no match, though no label said so", "[match]") {
+  const sca::Table table = people(900, 0);
+  sca::Pairs labelled;
+  // Only rows that agree in their first cell are labelled, so the second seems to be enough.
+  for (Index i = 0; i < 1800; ++i) {
+    for (Index j = i + 1; j < std::min<Index>(i + 200, 1800); ++j) {
+      if (table.cell(i, 0) == table.cell(j, 0)) labelled.add(i, j, i / 2 == j / 2);
+    }
+  }
+  sca::SCAModel<> model;
+  model.fit(table, labelled);
+  const Matches found = match(any(model), table);
+  const auto is_wrong = [](const sca::MatchedPair& pair) {
+    return pair.first / 2 != pair.second / 2;
+  };
+  CHECK(found.size() > 800);
+  CHECK(std::ranges::count_if(found, is_wrong) < 30);
+}
+
 TEST_CASE("match: a blank record matches nothing, at any threshold", "[match]") {
   const sca::Table table = people(10, 0);
   CHECK(match(any(sca::plain_model(table)), table, {.threshold = 0}).size() == 20 * 19 / 2);

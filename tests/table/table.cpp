@@ -83,6 +83,26 @@ TEST_CASE("The edit distance is that of the whole table of costs") {
   }
 }
 
+TEST_CASE("Bags of tokens are sorted and compared as sets are") {
+  Random random(4);
+  for (int draw = 0; draw < 200; ++draw) {
+    std::vector<detail::Token> bags[2];
+    std::set<detail::Token> sets[2];
+    for (const int k : {0, 1}) {
+      bags[k].resize(random.below(150));
+      for (detail::Token& token : bags[k])
+        token = 0x1010101U * static_cast<detail::Token>(1 + random.below(255));
+      sets[k].insert_range(bags[k]);
+      bags[k].resize(detail::sort_distinct(bags[k]));
+      REQUIRE(std::ranges::equal(bags[k], sets[k]));
+    }
+    double mass = 0;
+    for (const detail::Token token : sets[0])
+      mass += sets[1].contains(token) ? std::pow(detail::rarity_of(token), 2) : 0;
+    REQUIRE(std::abs(detail::shared_mass(bags[0], bags[1]) - mass) < 1e-3);
+  }
+}
+
 TEST_CASE("A view of words weighs each by its rarity") {
   Table table;
   table.add("name", Texts{"Red car", "red bus now", "blue car", "red van", "tram", ""},

@@ -33,20 +33,6 @@ inline Choice choose_rules(const Problem& problem, Index table_rows) {
   };
   RuleTrainer train(problem, judgements({}, true));
   Choice choice{RuleSearch(problem, train).run()};
-  // Words gain more than a fold shows where later pairs are of the same records. In a far larger
-  // table they are not, so there they must earn their time.
-  constexpr Index far_larger = 4;
-  if (choice.trial.rung == Rung::rules_and_values && table_rows > far_larger * task.items &&
-      task.has(0)) {
-    Trial bare = choice.trial;
-    bare.rung = bare.parameters.components() > 1 ? Rung::rules : Rung::fields;
-    RuleTrainer rest(problem, judgements(0, true));
-    const Judgements held = task.validation(0, problem.scoring(bare.parameters));
-    const Validation validation(problem.kernels.likelihood(problem.space, held), held);
-    const Score with_words = validation(rest.finished(choice.trial).parameters);
-    if (!clearly_better(with_words, validation(rest.finished(bare).parameters), 2))
-      choice.trial = std::move(bare);
-  }
 
   // From the simplest up. A richer one must be better over all the folds.
   struct Rival {
@@ -72,6 +58,11 @@ inline Choice choose_rules(const Problem& problem, Index table_rows) {
       rival.score.pool(validation(model));
       if (fold == 0) rival.first_fold = rival.score;
     }
+    // In a table far larger than what is labelled, words cost the most time and say the least.
+    constexpr Index far_larger = 4;
+    if (rivals.size() > 2 && table_rows > far_larger * task.items &&
+        !clearly_better(rivals[2].score, rivals[1].score, 2))
+      rivals.pop_back();
   }
   if (!rivals[0].score.cases.empty()) {
     const Rival* best = &rivals[problem.model.components.value_or(1) > 1];
