@@ -61,7 +61,7 @@ TEST_CASE("Names are preferred to the index of a data frame, and a label is no f
   project.write("named_pairs.csv", "first,second,label\nitem0,item2,1\nitem0,item1,0\n");
   const Outcome fitted = project.sca("fit --items frame.csv --pairs named_pairs.csv");
   CHECK(has(fitted.err, "looks like a label"));
-  CHECK(has(fitted.err, "8 items with 1 features"));
+  CHECK(has(fitted.err, "8 items with 1 feature."));
 }
 
 TEST_CASE("The options of fit reach the model") {
