@@ -10,7 +10,6 @@
 #include "sca/io/model_file.hpp"
 #include "sca/io/pairs.hpp"
 #include "sca/io/queries.hpp"
-#include "sca/match.hpp"
 #include "sca/match/finders.hpp"
 #include "sca/match/matcher.hpp"
 
@@ -30,8 +29,8 @@ int main(int count, char** words) {
     const std::scoped_lock guard(lock);
     scored.append_range(edges);
   };
-  find_pairs(table_finder(fields_in_use(model), {items}, note, 0), cut_of({}, model.threshold()),
-             false);
+  const Finder finder = table_finder(fields_in_use(model), {items}, note, 0);
+  Matcher(finder, sca::detail::logit(model.threshold())).pairs();
 
   std::ranges::sort(scored);
   const std::vector<sca::Edge> links = sca::io::read_links(words[3], table);

@@ -174,7 +174,8 @@ class KeyMaker {
     for (const Ranked& entry : ranked_) {
       const auto weight =
           static_cast<int>((heaviest * entry.worth + (entry.token.hash >> 24U)) >> 8U);
-      if ((room -= weight) < 0) break;
+      room -= weight;
+      if (room < 0) break;
       sketch.add(entry.token.hash, weight);
     }
     sketch.finish();

@@ -77,7 +77,8 @@ class Matcher {
         done += std::ssize(rows);
         for (Index top = top_; !rows.empty(); top *= growth) {
           all.append_range(widen(rows, top, ends));
-          check_ends(static_cast<double>(ends + std::ssize(rows) * top / growth), done);
+          const Index at_least = ends + std::ssize(rows) * top / growth;
+          check_ends(static_cast<double>(at_least), done);
         }
       });
       sort_and_unite(all);

@@ -72,6 +72,7 @@ inline ScoredEdges pool_of(const RuntimeModel& model, const Sides& sides, Index 
   if (options.among.empty())
     return likely_pairs(finder_for(model, sides, nullptr), least, options.seed);
   std::vector<Edge> edges;
+  edges.reserve(options.among.size());
   for (const Edge edge : options.among) edges.push_back(from_caller(edge, sides));
   std::erase_if(edges, [](Edge edge) { return edge.first == edge.second; });
   ScoredEdges pool = above(no_cut, edges, edge_scorer(model, sides), model.threads());

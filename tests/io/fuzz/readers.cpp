@@ -40,7 +40,7 @@ bool numbers_agree(detail::File file) {
   table.set_header(detail::has_item_header(table, {}));
   const detail::ItemColumns columns(table, {}, {});
   sca::RowMatrix<double> values;
-  const auto parts = detail::read_stretches(table, columns, 16, 1, values);
+  const auto parts = detail::read_stretches(table, columns, 16, 1, &values);
   const auto is_bad = [](const auto& part) { return !part.problems.columns().empty(); };
   if (parts.empty() || std::ranges::any_of(parts, is_bad)) return true;
   const TextTable text = detail::text_cells(table);

@@ -91,7 +91,7 @@ class Describer {
       ++count;
       letters += static_cast<double>(text.size());
       for_each_word(text, [&](auto) { ++words; });
-      for_each_code(text, [&](auto) { code = true; });
+      for_each_code(text, [&](std::string_view) { code = true; });
       with_codes += code;
       with_numbers += std::ranges::any_of(text, is_digit);
     }
@@ -115,7 +115,8 @@ class Describer {
     if (field.kind == FieldKind::vector) return describe_vectors(at, filled);
     TermCounter values;
     for (const Index row : filled) {
-      column.for_each_value(row, field.kind, [&](auto value) { values.add(value, row); });
+      column.for_each_value(row, field.kind,
+                            [&](std::string_view value) { values.add(value, row); });
     }
     field.values = values.commonest(most_values).texts;
     add_view(at, differs);
