@@ -107,7 +107,7 @@ def our_f1(records: pd.DataFrame, parts: list[pd.DataFrame], seed: int) -> tuple
 
 def matching() -> None:
     show("Set", "Regression", "sca", "Slowest fit, s", "Regression, apart", "sca, apart")
-    rows = []
+    rows: list[list[Any]] = []
     for name in SETS:
         records, parts = read_set(name)
         ours = np.array([our_f1(records, parts, seed) for seed in SEEDS])

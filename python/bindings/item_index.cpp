@@ -48,8 +48,8 @@ class SharedIndex {
   /// Of the items that have these numbers.
   std::vector<Text> ids(const VectorIn<Index>& numbers) const {
     return read([&] {
-      std::vector<Text> result;
-      for (std::size_t i = 0; i < numbers.size(); ++i) result.push_back({named_.id(numbers(i))});
+      std::vector<Text> result(numbers.size());
+      for (std::size_t i = 0; i < numbers.size(); ++i) result[i] = {named_.id(numbers(i))};
       return result;
     });
   }

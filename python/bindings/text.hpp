@@ -16,6 +16,7 @@ struct Text {
 template <class Strings>
 std::vector<Text> texts_of(const Strings& strings) {
   std::vector<Text> texts;
+  texts.reserve(strings.size());
   for (const auto& one : strings) texts.push_back({std::string(one)});
   return texts;
 }
