@@ -34,6 +34,8 @@ struct Field {
   double spread = 1;       ///< The usual gap between two numbers, or between two vectors.
   Index width = 0;         ///< Of a vector.
   bool day_first = false;  ///< Whether 1/2/2003 is in February.
+  bool strays =
+      false;  ///< Whether the number is often typed in the text, and so is a part of all text.
 
   bool is_numeric() const {
     return kind == FieldKind::number || kind == FieldKind::flag || kind == FieldKind::date;

@@ -85,6 +85,13 @@ struct Column {
          "column as text or as a category");
   }
 
+  /// What a cell adds to all the text of its row.
+  std::string as_text(Index row, const Field& as) const {
+    if (as.kind == FieldKind::text) return folded(row);
+    const double value = as.strays ? number(row, as) : no_number;
+    return std::isnan(value) ? "" : number_text(value);
+  }
+
   bool is_empty(Index row, const Field& as) const {
     if (as.kind == FieldKind::vector) return vectors.row(row).isZero(0);
     if (as.is_numeric() && !std::isnan(number(row, as))) return false;
@@ -107,8 +114,7 @@ struct Excerpt {
   std::string all_text(const Schema& schema, Index row) const {
     std::string all;
     for (Index field = 0; field < std::ssize(columns); ++field) {
-      if (schema.fields[field].kind != FieldKind::text) continue;
-      const std::string text = columns[field]->folded(row);
+      const std::string text = columns[field]->as_text(row, schema.fields[field]);
       if (!text.empty()) all.append(all.empty() ? "" : " ").append(text);
     }
     return all;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "sca/table/detail/column.hpp"
@@ -213,8 +214,36 @@ class Describer {
     if (schema_.text_fields() > 1) add_shared_views(at, texts);
   }
 
+  /// Whether the text holds one of a number field's values far more often where that field is
+  /// empty.
+  bool strays(Index at) const {
+    constexpr Index enough = 2000;
+    constexpr double far_more = 0.3;
+    const Field& field = schema_.fields[at];
+    if (field.kind != FieldKind::number) return false;
+    const auto rows = std::span(table_.rows).first(std::min(std::ssize(table_.rows), enough));
+    std::unordered_set<std::uint64_t> values;
+    for (const Index row : rows) {
+      const double value = table_.columns[at]->number(row, field);
+      if (is_long_and_whole(value)) values.insert(hash_of(number_text(value)));
+    }
+    double count[] = {0, 0};
+    double holding[] = {0, 0};
+    for (const Index row : rows.first(values.empty() ? 0 : rows.size())) {
+      bool holds = false;
+      for_each_word(table_.all_text(schema_, row),
+                    [&](auto word) { holds = holds || values.contains(hash_of(word)); });
+      const bool lacks = table_.columns[at]->is_empty(row, field);
+      ++count[lacks];
+      holding[lacks] += holds;
+    }
+    return count[1] > too_few * count[0] &&
+           holding[1] / count[1] > holding[0] / count[0] + far_more;
+  }
+
   /// Comparing all the text together rescues a value that was typed in the wrong column.
   void describe_all_text() {
+    for (Index at = 0; at < schema_.all_text(); ++at) schema_.fields[at].strays = strays(at);
     Texts texts;
     TermCounter words;
     TermCounter runs;

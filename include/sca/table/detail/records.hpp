@@ -102,8 +102,8 @@ class RecordWriter {
   bool write(Index row, const std::vector<Slot>& slots) {
     texts_.back().clear();
     for (Index field = 0; field <= schema_.all_text(); ++field) {
-      if (field < schema_.all_text() && is_text(field)) {
-        texts_[field] = table_.columns[field]->folded(row);
+      if (field < schema_.all_text() && (is_text(field) || schema_.fields[field].strays)) {
+        texts_[field] = table_.columns[field]->as_text(row, schema_.fields[field]);
         if (!texts_[field].empty() && !texts_.back().empty()) texts_.back() += ' ';
         texts_.back() += texts_[field];
       }

@@ -49,7 +49,8 @@ inline std::string write_field(const Field& field) {
                       {"pivot", json_value(field.pivot)},
                       {"spread", json_value(field.spread)},
                       {"width", json_value(field.width)},
-                      {"day_first", json_value(field.day_first)}});
+                      {"day_first", json_value(field.day_first)},
+                      {"strays", json_value(field.strays)}});
 }
 
 inline Field read_field(const JsonValue& from) {
@@ -60,7 +61,8 @@ inline Field read_field(const JsonValue& from) {
               from.at("pivot").number(),
               from.at("spread").number(),
               read_below(from.at("width"), std::numeric_limits<int>::max()),
-              from.at("day_first").flag()};
+              from.at("day_first").flag(),
+              from.at("strays").flag()};
   from.at("knots").expect(
       std::ranges::adjacent_find(field.knots, std::greater_equal()) == field.knots.end(), "rising");
   from.at("spread").expect(field.spread > 0, "above 0");
