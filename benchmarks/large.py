@@ -18,7 +18,7 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from .reproduce import class_baselines, data, splits
-from .reproduce.tasks import Array
+from .reproduce.tasks import Array, Pairs
 
 SEED = 2027
 FASHION = Path("/usr/share/datasets/fashion-mnist")
@@ -136,8 +136,33 @@ def search_respects(bench: Bench, count: int) -> None:
     compare_search(bench, vectors[:count], vectors[count:])
 
 
+def evaluations(bench: Bench) -> None:
+    """The program `kernel`, and JAX in its quicker form on random pairs of the same two sizes."""
+    from .speed import autodiff
+
+    subprocess.run(bench.program.with_name("kernel"), check=True)
+    random = np.random.default_rng(SEED)
+    for count, features, components, rank, wanted in (
+        (4200, 100, 10, 32, 300_000),
+        (500, 30, 5, 30, 74_850),
+    ):
+        edges = np.column_stack(np.triu_indices(count, 1))
+        edges = edges[np.sort(random.choice(len(edges), wanted, replace=False))]
+        pairs = Pairs(edges, random.random(wanted) < 0.2)
+        factors = random.normal(size=(components, rank, features)) * np.sqrt(1.5 / rank / features)
+        run = autodiff.with_jax(
+            autodiff.gram, factors, random.normal(size=(count, features)), pairs
+        )
+        show(f"JAX, {count} items", {"ms": 1000 * float(np.median([run()[0] for _ in range(3)]))})
+
+
 def main() -> None:
-    jobs = {"fashion": fashion, "digits": digits, "images": search_images}
+    jobs = {
+        "fashion": fashion,
+        "digits": digits,
+        "images": search_images,
+        "evaluations": evaluations,
+    }
     parser = argparse.ArgumentParser(prog="python -m benchmarks.large", description=__doc__)
     parser.add_argument("job", choices=[*jobs, "respects"])
     parser.add_argument("--items", type=int, default=100_000, help="for respects")
