@@ -232,9 +232,8 @@ class Climb {
   /// sparse mixture, is then the truer account.
   double margin(const Trial& trial, const Trial& other) const {
     constexpr double memorising = 0.25;
-    const bool readable =
-        other.rung == Rung::sparse_mixture || (other.rung == Rung::metric && !asked_.components);
-    if (trial.rung < Rung::dense_mixture || !readable) return 1;
+    const bool readable = other.rung == Rung::sparse_mixture || other.rung == Rung::metric;
+    if (trial.rung < Rung::dense_mixture || !readable || asked_.components) return 1;
     return overfit(trial) > memorising ? 5 : 3;
   }
 
