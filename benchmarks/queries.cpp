@@ -1,4 +1,4 @@
-// Prints the figures on queries in docs/relational-results.md.
+// Prints the figures on queries in docs/results.md.
 
 #include <cstdio>
 #include <cstdlib>

@@ -1,4 +1,4 @@
-// Prints the rows of the tables in docs/relational-results.md, from the data in $SCA_DATA_DIR.
+// Prints the rows of the tables in docs/results.md, from the data in $SCA_DATA_DIR.
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,4 +1,4 @@
-"""Prints the convex figures of docs/relational-results.md. From benchmarks/: python -m convex."""
+"""Prints the convex figures of docs/results.md. From benchmarks/: python -m convex."""
 
 import argparse
 import os

@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("--split", choices=("valid", "test"), default="test")
     arguments = parser.parse_args()
     if arguments.job != "people" and "SCA_DATA_DIR" not in os.environ:
-        parser.error("set SCA_DATA_DIR to the folder of data sets: see docs/results.md")
+        parser.error("set SCA_DATA_DIR to the folder of data sets: see benchmarks/README.md")
 
     arguments.work.mkdir(parents=True, exist_ok=True)
     program = Program(arguments.build, arguments.work, arguments.threads)

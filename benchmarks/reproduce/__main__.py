@@ -33,7 +33,7 @@ def main() -> int:
     parser = make_parser()
     options = parser.parse_args()
     if options.data is None or not options.data.is_dir():
-        parser.error("give the folder of data sets as --data or SCA_DATA_DIR; see docs/results.md")
+        parser.error("give the folder of data sets as --data or SCA_DATA_DIR; see benchmarks/README.md")
     if not options.page.is_file():
         parser.error(f"there is no file {options.page}")
 
@@ -72,4 +72,4 @@ if __name__ == "__main__":
     try:
         sys.exit(main())
     except FileNotFoundError as error:
-        sys.exit(f"{error}\ndocs/results.md says how to build the programs and get the data")
+        sys.exit(f"{error}\nbenchmarks/README.md says how to build the programs and get the data")

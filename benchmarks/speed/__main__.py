@@ -15,7 +15,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=JOBS, default=JOBS)
     arguments = parser.parse_args()
     if "SCA_DATA_DIR" not in os.environ:
-        parser.error("set SCA_DATA_DIR to the folder of data sets: see docs/results.md")
+        parser.error("set SCA_DATA_DIR to the folder of data sets: see benchmarks/README.md")
 
     # The peers size their thread pools from this when they are imported.
     cores = sorted(os.sched_getaffinity(0))

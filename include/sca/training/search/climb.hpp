@@ -233,7 +233,10 @@ class Climb {
   double margin(const Trial& trial, const Trial& other) const {
     constexpr double memorising = 0.25;
     const bool readable = other.rung == Rung::sparse_mixture || other.rung == Rung::metric;
-    if (trial.rung < Rung::dense_mixture || !readable || asked_.components) return 1;
+    // Among a network's fixed items they find communities, whose gain is small but real.
+    const bool network = problem_.task.holdout == Holdout::pairs &&
+                         problem_.task.measure == Measure::average_precision;
+    if (trial.rung < Rung::dense_mixture || !readable || asked_.components || network) return 1;
     return overfit(trial) > memorising ? 5 : 3;
   }
 
