@@ -6,6 +6,10 @@ foreach(source IN LISTS sources)
     continue()
   endif()
   sca_add_program(${name} "${source}")
+  if(SCA_BUILD_TESTS)
+    # Their work is done in sca::precompiled.
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
 
   set(arguments "")
   if(name STREQUAL "synthetic_recovery")

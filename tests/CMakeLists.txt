@@ -47,7 +47,9 @@ function(sca_add_tests name pattern)
   target_include_directories(${target} PRIVATE .)
   # Tests spend their time compiling. Their fits run in sca::precompiled, which is fully optimised.
   # Those of the program compare bits with it, so both must fuse the same multiplications.
-  if(NOT name STREQUAL "cli")
+  if(name STREQUAL "io")
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O0>)
+  elseif(NOT name STREQUAL "cli")
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
   target_compile_definitions(${target} PRIVATE SCA_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
