@@ -89,6 +89,15 @@ class Explainer {
   const detail::FieldMap& fields() const { return fields_; }
   const std::vector<Part>& parts() const { return parts_; }
 
+  /// The log-odds of one component alone, at 16 distances and with its gates open.
+  Lanes<double> log_odds_at(Index k, const Lanes<double>& distances) const {
+    detail::Inference<double, LogisticSimilarity<double>> block({calibration_.slope});
+    block.add(parts_[k].bias, parts_[k].reliability);
+    block[0].distance = distances;
+    block.run();
+    return block.log_odds();
+  }
+
   /// About the distance that silences a component by itself.
   double decisive(Index k) const {
     constexpr double decisive_log_odds = 8;

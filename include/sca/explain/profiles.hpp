@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "sca/data/spreads.hpp"
 #include "sca/explain/explainer.hpp"
 
 namespace sca::detail {
@@ -85,12 +86,28 @@ struct Profiles {
     const auto count = static_cast<double>(std::ranges::count(all, k, &Led::leader));
     Eigen::VectorXd& evidence = components[k].evidence;
     evidence = explainer.usual().col(k) * std::min(count, 1.0);
+    std::vector<double> distances;
     for (const Led& led : all) {
       if (led.leader != k) continue;
-      for (const auto& [field, part] : led.match.terms) evidence[field] -= part / count;
+      double& distance = distances.emplace_back();
+      for (const auto& [field, part] : led.match.terms) {
+        evidence[field] -= part / count;
+        distance += part;
+      }
     }
-    for (double& value : cells_of(evidence))
-      value = std::tanh(std::max(value, 0.0) / explainer.decisive(k));
+    // Near a distance of 0 the log-odds fall steeply, so a small part can decide.
+    constexpr double decisive_log_odds = 8;
+    const double near = std::max(median(std::move(distances)), 0.0);
+    const double typical = explainer.log_odds_at(k, Lanes<double>::Constant(near))[0];
+    for (Index begin = 0; begin < evidence.size(); begin += lane_count) {
+      const Index size = std::min<Index>(lane_count, evidence.size() - begin);
+      Lanes<double> apart = Lanes<double>::Constant(near);
+      for (Index i = 0; i < size; ++i) apart[i] += std::max(evidence[begin + i], 0.0);
+      const Lanes<double> lowered = explainer.log_odds_at(k, apart);
+      for (Index i = 0; i < size; ++i) {
+        evidence[begin + i] = std::tanh(std::max(typical - lowered[i], 0.0) / decisive_log_odds);
+      }
+    }
     evidence /= evidence.sum() + 1e-300;
   }
 
