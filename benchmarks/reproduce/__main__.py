@@ -33,7 +33,9 @@ def main() -> int:
     parser = make_parser()
     options = parser.parse_args()
     if options.data is None or not options.data.is_dir():
-        parser.error("give the folder of data sets as --data or SCA_DATA_DIR; see benchmarks/README.md")
+        parser.error(
+            "give the folder of data sets as --data or SCA_DATA_DIR; see benchmarks/README.md"
+        )
     if not options.page.is_file():
         parser.error(f"there is no file {options.page}")
 
