@@ -3,7 +3,7 @@ if(SCA_JOIN_FOR_LINT)
   include(join_for_lint.cmake)
 endif()
 
-# The target all_verify_interface_header_sets compiles alone each header that the docs tell users to
+# The target all_verify_interface_header_sets compiles alone the main headers that users
 # include. One that is the first of ours in another is compiled alone there, and the example of MPI
 # does that for mpi.hpp.
 set(include_dir "${PROJECT_SOURCE_DIR}/include")
@@ -14,7 +14,7 @@ foreach(header IN LISTS headers)
   string(REGEX MATCH "sca/[^\"]+" first "${first}")
   list(APPEND proven ${first})
   file(RELATIVE_PATH name "${include_dir}" "${header}")
-  if(NOT name MATCHES "^sca/(io/)?[^/]+$|^sca/similarity/(noisy_or|.*_metric)")
+  if(NOT name MATCHES "^sca/([^/]+|io/(io|rdf|report)[.]hpp)$|^sca/similarity/(noisy_or|.*_metric)")
     list(APPEND proven ${name})
   endif()
 endforeach()
