@@ -64,11 +64,6 @@ class RuntimeModel {
   }
   Eigen::MatrixXd signatures(const ItemView& items, const Edges& edges) const;
 
-  Eigen::VectorXd component_shares(const ItemView& items, const Pairs& pairs) const;
-
-  std::vector<std::vector<FeatureImportance>> top_features(const ItemView& items,
-                                                           Index count) const;
-
   RuntimeClassifier classifier(const ItemView& items, const Labels& labels,
                                std::optional<int> matches = {}) const;
 

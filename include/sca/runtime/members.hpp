@@ -42,18 +42,6 @@ SCA_SHARED Eigen::MatrixXd RuntimeModel::signatures(const ItemView& items,
       [&](const auto& model) { return sca::signatures(model, items, edges, threads_); });
 }
 
-SCA_SHARED Eigen::VectorXd RuntimeModel::component_shares(const ItemView& items,
-                                                          const Pairs& pairs) const {
-  return visit<Eigen::VectorXd>(
-      [&](const auto& model) { return sca::component_shares(model, items, pairs, threads_); });
-}
-
-SCA_SHARED std::vector<std::vector<FeatureImportance>> RuntimeModel::top_features(
-    const ItemView& items, Index count) const {
-  return visit<std::vector<std::vector<FeatureImportance>>>(
-      [&](const auto& model) { return sca::top_features(model, items, count); });
-}
-
 SCA_SHARED RuntimeClassifier RuntimeModel::classifier(const ItemView& items, const Labels& labels,
                                                       std::optional<int> matches) const {
   return visit<RuntimeClassifier>([&](const auto& model) {
