@@ -7,39 +7,11 @@
 #include <unordered_map>
 #include <vector>
 
+#include "sca/data/disjoint_sets.hpp"
 #include "sca/match/finder.hpp"
 #include "sca/support/random.hpp"
 
 namespace sca::detail::matching {
-
-/// Sets of rows, each known by its lowest.
-class Groups {
- public:
-  explicit Groups(Index rows) : parents_(rows) { std::iota(parents_.begin(), parents_.end(), 0); }
-
-  Index root(Index row) {
-    while (parents_[row] != row) row = parents_[row] = parents_[parents_[row]];
-    return row;
-  }
-
-  void join(Edge edge) {
-    const Index one = root(edge.first), other = root(edge.second);
-    parents_[std::max(one, other)] = std::min(one, other);
-  }
-
-  /// Numbers the sets from 0, in the order of their first rows.
-  std::vector<Index> numbers() {
-    std::vector<Index> result(parents_.size());
-    Index count = 0;
-    for (Index row = 0; row < std::ssize(result); ++row) {
-      result[row] = root(row) == row ? count++ : result[root(row)];
-    }
-    return result;
-  }
-
- private:
-  std::vector<Index> parents_;
-};
 
 /// Asks a Finder for every row's partners. A row with many matches among them asks again for more,
 /// so the time follows the rows plus the matches. Matches among pairs drawn at random then show
@@ -88,7 +60,7 @@ class Matcher {
 
   /// A cluster needs few of its pairs, so ever fewer of its rows ask for more.
   std::vector<Index> clusters() {
-    Groups groups(finder_.rows);
+    DisjointSets groups(finder_.rows);
     do {
       for_each_stage([&](std::vector<Index> rows) {
         for (Index top = top_, ends = 0; !rows.empty(); top *= growth) {

@@ -61,7 +61,7 @@ inline std::vector<Index> clusters(const RuntimeModel& model, const Sides& sides
   const double cut = cut_of(options, model.shape().threshold);
   const Finder finder = finder_for(model, sides, options.graphs);
   if (!options.one_to_one) return Matcher(finder, cut).clusters();
-  Groups groups(finder.rows);
+  DisjointSets groups(finder.rows);
   for (const ScoredEdge& pair : find_pairs(finder, cut, true)) groups.join(pair.edge);
   return groups.numbers();
 }

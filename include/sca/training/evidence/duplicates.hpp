@@ -1,11 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <variant>
 #include <vector>
 
+#include "sca/data/disjoint_sets.hpp"
 #include "sca/training/mining.hpp"
 
 // Labels that name entities, and links between copies, both say which records are duplicates. Two
@@ -14,17 +14,12 @@ namespace sca::detail {
 
 /// The same number for rows that a chain of similar pairs joins.
 inline std::vector<int> linked_groups(const Pairs& pairs, Index items) {
-  std::vector<int> groups(items);
-  std::iota(groups.begin(), groups.end(), 0);
-  const auto root = [&](int row) {
-    while (groups[row] != row) row = groups[row] = groups[groups[row]];
-    return row;
-  };
+  DisjointSets sets(items);
   for (const Pair& pair : pairs) {
-    if (pair.similar) groups[root(pair.first)] = root(pair.second);
+    if (pair.similar) sets.join({pair.first, pair.second});
   }
-  for (int row = 0; row < items; ++row) groups[row] = root(row);
-  return groups;
+  const std::vector<Index> numbers = sets.numbers();
+  return {numbers.begin(), numbers.end()};
 }
 
 /// Some records against their duplicates and their nearest other records, if that is what the
